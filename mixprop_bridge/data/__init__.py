@@ -1,0 +1,1 @@
+"""Tables and files in, checked numbers out. Every input check lives here."""

@@ -1,0 +1,76 @@
+"""Threads for the engine. Processes would fork R and LightGBM, which neither survives."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from threading import Lock
+from typing import Generic, TypeVar
+
+from joblib import effective_n_jobs
+from threadpoolctl import threadpool_limits
+
+from mixprop_bridge.sieve.settings import Progress
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Job(Generic[_Result]):
+    """One piece of work, and whether it must run on the caller's thread."""
+
+    run: Callable[[], _Result]
+    main_thread: bool = False
+
+
+class Workers:
+    """Runs jobs side by side. Each job has one thread, so `n_jobs` cannot change a result."""
+
+    def __init__(self, n_jobs: int | None = None, progress: Progress | None = None) -> None:
+        self._n_threads = effective_n_jobs(-1 if n_jobs is None else n_jobs)
+        self._progress = progress
+
+    def run(self, stage: str, jobs: Sequence[Job[_Result]]) -> list[_Result]:
+        """Return the jobs' results in order. Ctrl-C drops the jobs that have not started."""
+        results = []
+        with serial_blas(), ThreadPoolExecutor(self._n_threads) as executor:
+            try:
+                waits = [
+                    job.run
+                    if job.main_thread or self._n_threads == 1 or len(jobs) == 1
+                    else executor.submit(job.run).result
+                    for job in jobs
+                ]
+                for wait in waits:
+                    results.append(wait())
+                    if self._progress:
+                        self._progress(stage, len(results) / len(jobs))
+            finally:
+                executor.shutdown(cancel_futures=True)
+        return results
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread until the last of any overlapping runs has ended."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._users = 0
+        self._limits = ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limits.enter_context(threadpool_limits(1, user_api="blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limits.close()
+
+
+serial_blas = _SerialBlas()

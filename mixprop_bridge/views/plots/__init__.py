@@ -1,0 +1,1 @@
+"""Pictures of results. Each function takes `ax=` and returns it."""

@@ -1,0 +1,1 @@
+"""The built-in families. They are ordinary plugins and use only the public API."""
