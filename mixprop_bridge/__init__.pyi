@@ -8,9 +8,9 @@ from .data.features import Features as Features
 from .host.family import Family as Family
 from .host.family import Scorer as Scorer
 from .host.family import Training as Training
-from .host.family import VCClass as VCClass
 from .host.hooks import hookimpl as hookimpl
 from .host.registry import Registry as Registry
+from .host.vc_class import VCClass as VCClass
 from .tasks.audit import LabelAudit as LabelAudit
 from .tasks.audit import audit_labels as audit_labels
 from .tasks.classifier import PUClassifier as PUClassifier

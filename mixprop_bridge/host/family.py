@@ -1,6 +1,6 @@
 """The records that a plugin and the engine exchange."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from mixprop_bridge.data.arrays import Mask
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.features import Features
+from mixprop_bridge.host.vc_class import VCClass
 
 Scorer: TypeAlias = Callable[[Features], ArrayLike]
 """Gives each row one finite score, on any scale. Higher means more like the reference."""
@@ -33,13 +34,6 @@ class Training:
 
 
 @dataclass(frozen=True, kw_only=True)
-class VCClass:
-    """One class of sets with a known VC dimension, for `method="vc"`."""
-
-    dimension: int
-
-
-@dataclass(frozen=True, kw_only=True)
 class Family:
     """A learner that orders rows from most to least like the reference.
 
@@ -49,7 +43,8 @@ class Family:
         description: One line for `mixprop families`.
         default: Whether it runs when the user names no families. Slow ones say no.
         unavailable: Why it cannot run here and how to get it, or a function that finds out.
-        vc_classes: Gives its nested classes for a `Features.matrix` of a given width.
+        vc_classes: Yields its nested classes, by rising dimension and perhaps without end, for a
+            `Features.matrix` of a given width.
         max_rows: The most training rows that it can use. The engine samples down to this.
         main_thread: Whether it must fit and score on the caller's thread.
         provider: The package and version that it came from. The host fills this in.
@@ -60,7 +55,7 @@ class Family:
     description: str = ""
     default: bool = True
     unavailable: str | Callable[[], str | None] | None = None
-    vc_classes: Callable[[int], Sequence[VCClass]] | None = None
+    vc_classes: Callable[[int], Iterable[VCClass]] | None = None
     max_rows: int | None = None
     main_thread: bool = False
     provider: str = "the caller"
