@@ -1,0 +1,68 @@
+"""The commands of the main job."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import mixprop_bridge as mp
+from mixprop_bridge.cli import options
+from mixprop_bridge.cli.exchange import Exchange, take_column
+
+
+def demo(*, learning: options.Learning, output: options.Output) -> None:
+    """Estimate the share of cancers among real biopsies, beside the truth."""
+    exchange = Exchange(output, learning=learning)
+    reference, mixture, truth = mp.datasets.breast_cancer()
+    result = mp.estimate(mixture=mixture, reference=reference, **learning.keywords())
+    exchange.deliver(
+        result,
+        mixture.join(truth),
+        before=f"Wisconsin breast cancer data: the reference is {len(reference)} known cancers. "
+        f"How many of {len(mixture)} unlabelled biopsies are cancers?",
+        after=f"The truth is {truth.sum()} of {len(truth)}, or {truth.mean():.3f}. "
+        f"The estimate is {result.kappa:.3f} and the bound is {result.upper:.3f}.",
+        truth=float(truth.mean()),
+    )
+
+
+def estimate(
+    table: Annotated[
+        Path | None, Argument(help="One labelled table. - is standard input.", readable=False)
+    ] = None,
+    *,
+    label: Annotated[str | None, options.column_option("The labels in that table.")] = None,
+    reference_value: Annotated[
+        str, Option(metavar="VALUE", help="The label of the reference's rows.")
+    ] = "1",
+    mixture: Annotated[Path | None, options.MIXTURE] = None,
+    reference: Annotated[Path | None, options.REFERENCE] = None,
+    confidence: options.Confidence = 0.95,
+    method: Annotated[str, Option(metavar="exact|vc", help="How the bound is proven.")] = "exact",
+    groups: options.Groups = None,
+    max_bias: options.MaxBias = 1,
+    columns: options.Columns,
+    learning: options.Learning,
+    reading: options.Reading,
+    output: options.Output,
+) -> None:
+    """Estimate and bound the share of a mixture that is like a reference.
+
+    \b
+    mixprop estimate --mixture unlabelled.csv --reference cases.csv
+    mixprop estimate all.csv --label status --reference-value case
+    """
+    exchange = Exchange(output, [table, mixture, reference], reading, learning)
+    keywords = columns.keywords() | learning.keywords()
+    keywords.update(confidence=confidence, method=method, groups=groups, max_bias=max_bias)
+    if mixture and reference and not (table or label):
+        rows = exchange.read(mixture)
+        result = mp.estimate(mixture=rows, reference=exchange.read(reference), **keywords)
+    elif table and label and not (mixture or reference):
+        rows = exchange.read(table)
+        X, y = take_column(rows, label)
+        value = next((v for v in y.unique() if str(v) == reference_value), reference_value)
+        result = mp.estimate_from_labels(X, y, reference_value=value, **keywords)
+    else:
+        raise mp.InputError("Give either --mixture and --reference, or one table and --label.")
+    exchange.deliver(result, rows)
