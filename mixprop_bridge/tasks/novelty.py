@@ -1,0 +1,118 @@
+"""Which rows of the mixture are not like the reference?"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, dataclass
+from math import ceil
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.prepare import prepare
+from mixprop_bridge.host.resolve import FamilyRequest, resolve
+from mixprop_bridge.sieve.discovery import Ladder
+from mixprop_bridge.sieve.masking import rank_novelties
+from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
+from mixprop_bridge.tasks.progress import showing_progress
+from mixprop_bridge.tasks.result import Result, Run
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Novelties(Result):
+    """A list of novel rows. On average, at most `fdr` of such a list is in truth ordinary.
+
+    Attributes:
+        rows: On the mixture's index. `novel` marks the list, `q_value` is the least `fdr` that
+            would list the row, and `rank` is 1 for the most novel row.
+        ladder: The counts that the list was read from.
+    """
+
+    fdr: float
+    n_reference: int
+    ladder: Ladder
+
+    @property
+    def n_mixture(self) -> int:
+        """The size of the mixture."""
+        return len(self.rows)
+
+    @property
+    def n_novel(self) -> int:
+        """The length of the list."""
+        return int(self.rows["novel"].sum())
+
+    @property
+    def fewest(self) -> int:
+        """The shortest list that this reference can vouch for; above `n_mixture` if none."""
+        return ceil(min(self.ladder.rows_per_decoy / self.fdr, self.n_mixture + 1))
+
+    def summary(self) -> str:
+        from mixprop_bridge.views.text.novelty import summarise
+
+        return summarise(self)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from mixprop_bridge.views.plots.novelty import plot_lists
+
+        return plot_lists(self, ax=ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("n_novel", "fdr", "fewest", "n_reference", "n_mixture")
+        figures = {name: getattr(self, name) for name in names}
+        return figures | {"notes": list(self.notes), "run": asdict(self.run)}
+
+
+def find_novelties(
+    *,
+    mixture: Any,
+    reference: Any,
+    fdr: float = 0.1,
+    families: FamilyRequest = None,
+    ignore: Sequence[Hashable] = (),
+    keep: Sequence[Hashable] = (),
+    rng: RandomSource = 0,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> Novelties:
+    """List the rows of `mixture` that are not like `reference`, at a proven false discovery rate.
+
+    The rate holds for any families and sample sizes, if the reference and the mixture's ordinary
+    rows are independent draws from one distribution.
+
+    Args:
+        mixture: The rows to search.
+        reference: Ordinary rows, in the same columns.
+        fdr: The most that the expected share of ordinary rows in the list may be.
+
+    The other arguments are those of `estimate`. Two learners that measure distance from the
+    reference always join `families`.
+    """
+    settings = Settings(seed=seed_from(rng), n_jobs=n_jobs)
+    check_rate("fdr", fdr)
+    samples = prepare(mixture=mixture, reference=reference, ignore=ignore, keep=keep)
+    selection = resolve(families)
+    with showing_progress(settings, progress) as settings:
+        ranking = rank_novelties(samples, selection.families, settings)
+    columns = {
+        "novel": ranking.q_values <= fdr,
+        "q_value": ranking.q_values,
+        "rank": pd.Series(ranking.places).rank(method="min").to_numpy(int),
+    }
+    return Novelties(
+        fdr=float(fdr),
+        n_reference=samples.reference.shape[0],
+        ladder=ranking.ladder,
+        rows=pd.DataFrame(columns, index=samples.index),
+        notes=[*samples.notes, *selection.notes, *ranking.notes],
+        run=Run.of(settings, selection.families),
+    )
+
+
+def check_rate(name: str, rate: float) -> None:
+    """Refuse an error rate that is not strictly between 0 and 1."""
+    if not isinstance(rate, Real) or not 0 < float(rate) < 1:
+        raise InputError(f"{name} is {rate!r}. Give a share between 0 and 1, such as 0.05.")
