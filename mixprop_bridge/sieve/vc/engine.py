@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ def run_vc_sieve(
     }
     best = min(uppers, key=uppers.__getitem__)
     own = {family.name: [pair for pair in pairs if pair.family is family] for family in families}
-    found = {field.name: getattr(rows, field.name) for field in fields(rows)} | {
+    found: dict[str, Any] = {field.name: getattr(rows, field.name) for field in fields(rows)} | {
         "estimate": uppers[best],
         "bounds": {name: min(uppers[p] for p in own[name]) for name in own if name not in failures},
         "deltas": {name: sum(budget.risk(pair.j) for pair in own[name]) for name in own},
