@@ -13,9 +13,14 @@ DELTA = 0.05
 
 
 def fit_nearest(training):
-    """Overfits completely: a row that it has trained on gets its own label."""
-    tree, labels = KDTree(training.features.matrix), training.is_reference
-    return lambda features: labels[tree.query(features.matrix)[1]]
+    """Overfits completely: the rows that it has trained on go to the two ends of the order."""
+    tree, signs = KDTree(training.features.matrix), np.where(training.is_reference, 1, -1)
+
+    def score(features):
+        distances, nearest = tree.query(features.matrix)
+        return signs[nearest] / (1 + 100 * distances)
+
+    return score
 
 
 NEAREST = mp.Family(name="nearest", fit=fit_nearest)
