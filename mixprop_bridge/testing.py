@@ -90,7 +90,9 @@ class _Trial:
         self.is_reference: Mask = rows % 2 == 0
         self.values = rng.normal(size=(len(rows), len(_NUMBERS))) + 3.0 * self.is_reference[:, None]
 
-    def add_column(self, name: str, values: Floats, levels: tuple[str, ...] | None = None) -> None:
+    def add_column(
+        self, name: str, values: Floats | Mask, levels: tuple[str, ...] | None = None
+    ) -> None:
         self.columns.append(Column(name, levels))
         self.values = np.column_stack([self.values, values])
 
@@ -157,14 +159,14 @@ def _row_by_row(trial: _Trial) -> None:
 
 def _gaps(trial: _Trial) -> None:
     trial.add_column("empty in training", trial.values[:, 1])
-    trial.add_column("kind", trial.is_reference.astype(float), ("a", "b"))
+    trial.add_column("kind", trial.is_reference, ("a", "b"))
     trial.values[trial.training, 3] = np.nan
     trial.values[::5, 0] = trial.values[::7, 4] = trial.values[trial.scored[0]] = np.nan
     trial.score(trial.fit())
 
 
 def _unseen_categories(trial: _Trial) -> None:
-    trial.add_column("kind", trial.is_reference.astype(float), ("a", "b", "c"))
+    trial.add_column("kind", trial.is_reference, ("a", "b", "c"))
     trial.add_column("one level in training", np.ones(len(trial.values)), ("a", "b"))
     trial.values[trial.scored[::3], 3:] = [2, 0]
     trial.score(trial.fit())
