@@ -1,8 +1,13 @@
-"""Families to come."""
+"""R models as families: six built-in ones, and any script that defines `fit` and `score`."""
 
-import mixprop_bridge as mp
+from mixprop_families.r.plugin import mixprop_families, mixprop_family_from_file
+from mixprop_families.r.script import family_from_script
+from mixprop_families.r.session import RError, RWarning
 
-
-@mp.hookimpl
-def mixprop_families() -> list[mp.Family]:
-    return []
+__all__ = [
+    "RError",
+    "RWarning",
+    "family_from_script",
+    "mixprop_families",
+    "mixprop_family_from_file",
+]
