@@ -1,11 +1,13 @@
 """Two checked samples in the same columns."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from mixprop_bridge.data.arrays import Ints, Values
+from mixprop_bridge.data.arrays import Ints, Mask, Values
 from mixprop_bridge.data.encoding import Column
+from mixprop_bridge.data.tables import Table
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -17,6 +19,10 @@ class Samples:
         reference_groups: A code for each row's group, ordered by the group's name. No group has
             rows in both samples.
         notes: What was dropped, repaired or looks suspect.
+        kept: The columns that the user vouched for.
+        source: The mixture as the user gave it, with the columns that were left out.
+        as_given: The same rows without the repairs that were chosen by comparing the samples, or
+            None if there were none.
     """
 
     reference: Values
@@ -26,3 +32,34 @@ class Samples:
     reference_groups: Ints | None = None
     mixture_groups: Ints | None = None
     notes: tuple[str, ...] = ()
+    kept: frozenset[str] = frozenset()
+    source: Table | None = field(default=None, repr=False)
+    as_given: "Samples | None" = field(default=None, repr=False)
+
+    def take(self, *, reference: Mask | None = None, mixture: Mask | None = None) -> "Samples":
+        """Return some rows of either sample."""
+        return replace(
+            self,
+            reference=_rows(self.reference, reference),
+            reference_groups=_rows(self.reference_groups, reference),
+            mixture=_rows(self.mixture, mixture),
+            mixture_groups=_rows(self.mixture_groups, mixture),
+            index=_rows(self.index, mixture),
+            source=self.source if mixture is None else None,
+            as_given=self.as_given and self.as_given.take(reference=reference, mixture=mixture),
+        )
+
+    def without(self, names: Collection[str]) -> "Samples":
+        """Return the samples with some columns left out."""
+        left = [at for at, column in enumerate(self.columns) if column.name not in names]
+        return replace(
+            self,
+            reference=self.reference[:, left],
+            mixture=self.mixture[:, left],
+            columns=tuple(self.columns[at] for at in left),
+            as_given=self.as_given and self.as_given.without(names),
+        )
+
+
+def _rows(values: Values, rows: Mask | None) -> Values:
+    return values if values is None or rows is None else values[rows]

@@ -1,0 +1,135 @@
+"""Read the cells of one column: as words, as numbers or as times."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixprop_bridge.data.arrays import Floats, Ints, Mask
+from mixprop_bridge.data.errors import InputError
+
+_GAPS = pa.array(["", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"])
+_TRUTHS = {"false": 0.0, "true": 1.0}
+_NUMERAL = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|utc|gmt|[+-]\d\d:?\d\d)?"
+_DAY = (
+    r"(19|20)\d\d[-/.]\d\d?[-/.]\d\d?|(19|20)\d\d-[01]\d|\d\d?[-/.]\d\d?[-/.](19|20)\d\d"
+    rf"|\d\d?/\d\d?/\d\d|\d\d?[- ]?{_MONTH}[- ,]*\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
+)
+_TIME = rf"^(({_DAY})([t ,]+{_CLOCK})?|{_CLOCK})$"
+_LARGEST_EXACT = 2**53
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """A column as its distinct cells, so that each is parsed once however often it occurs.
+
+    Attributes:
+        codes: Each row's position in `texts`, or −1 for a gap.
+        texts: An Arrow array of the cells as text, without spaces at either end.
+        marks: The texts, such as "?", that were read as gaps.
+        is_padded: Whether any cell had spaces to trim.
+    """
+
+    codes: Ints
+    texts: Any
+    marks: frozenset[str]
+    is_padded: bool
+
+    @classmethod
+    def of(cls, cells: pd.Series, where: str) -> "Words":
+        try:
+            codes, distinct = pd.factorize(cells.array)
+            raw = _as_text(distinct)
+        except (TypeError, ValueError, NotImplementedError) as error:
+            raise InputError(
+                f"{where} holds cells that are neither real numbers nor text ({error}). "
+                "Spread them over several columns, or leave the column out with ignore=."
+            ) from error
+        texts = pc.utf8_trim_whitespace(raw)
+        is_gap = _mask(pc.is_in(pc.utf8_lower(texts), _GAPS))
+        marks, is_padded = frozenset[str](), not texts.equals(raw)
+        if is_gap.any():
+            marks = frozenset(texts.filter(is_gap).to_pylist())
+            codes = np.append(np.where(is_gap, -1, np.cumsum(~is_gap) - 1), -1)[codes]
+            texts = texts.filter(~is_gap)
+        return cls(codes, texts, marks, is_padded)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The number of rows that hold each text."""
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    @cached_property
+    def numerals(self) -> Floats:
+        """The number that each text spells, or NaN."""
+        is_numeral = _mask(pc.match_substring_regex(self.texts, _NUMERAL, ignore_case=True))
+        numbers = np.full(len(self.texts), np.nan)
+        if is_numeral.any():
+            numbers[is_numeral] = pc.utf8_ltrim(self.texts.filter(is_numeral), "+").cast("float64")
+        return numbers
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """The same, with true and false as 1 and 0."""
+        numbers = self.numerals.copy()
+        words = np.flatnonzero(np.isnan(numbers))
+        numbers[words] = [
+            _TRUTHS.get(text.lower(), np.nan) for text in self.texts.take(words).to_pylist()
+        ]
+        return numbers
+
+    @cached_property
+    def levels(self) -> list[str]:
+        """Each text as a category's level. 1, "1" and "1.0" are one level."""
+        levels: list[str] = self.texts.to_pylist()
+        for position in np.flatnonzero(np.abs(self.numerals) < _LARGEST_EXACT):
+            levels[position] = repr(float(self.numerals[position]) + 0.0).removesuffix(".0")
+        return levels
+
+    @property
+    def n_times(self) -> int:
+        """The number of rows that hold a date or a time of day."""
+        # Compiling the pattern costs more than all else for a column of plain words.
+        if not pc.any(pc.match_substring_regex(self.texts, r"\d\d")).as_py():
+            return 0
+        is_time = _mask(pc.match_substring_regex(self.texts, _TIME, ignore_case=True))
+        return int(self.counts[is_time].sum())
+
+    def spread(self, per_text: Floats) -> Floats:
+        """Return for each row the value of its text, and NaN for a gap."""
+        return np.append(per_text, np.nan)[self.codes]
+
+
+def seconds(cells: pd.Series) -> Floats:
+    """Return durations in seconds, and dates and times in seconds since 1970."""
+    if cells.dtype.kind != "m":
+        if cells.dtype.kind != "M":
+            # A time of day would otherwise be read as today's.
+            cells = cells.astype("string").str.replace(
+                r"^\s*(\d\d?:)", r"1970-01-01 \1", regex=True
+            )
+        times = pd.to_datetime(cells, errors="coerce", format="mixed", utc=True)
+        cells = times - pd.Timestamp("1970-01-01", tz="UTC")
+    return cells.dt.total_seconds().to_numpy(float, na_value=np.nan)
+
+
+def _as_text(distinct: Any) -> Any:
+    if isinstance(distinct.dtype, pd.StringDtype):
+        return pa.array(distinct.tolist(), pa.string())
+    return pa.array([_spell(cell) for cell in distinct.to_numpy()], pa.string())
+
+
+def _spell(cell: object) -> str:
+    if isinstance(cell, complex | np.complexfloating):
+        raise TypeError("they are complex")
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+
+
+def _mask(flags: Any) -> Mask:
+    return np.asarray(flags, dtype=bool)

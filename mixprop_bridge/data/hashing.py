@@ -1,0 +1,63 @@
+"""Tell equal rows apart from unequal ones, quickly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from mixprop_bridge.data.arrays import Floats, Ints, Values
+from mixprop_bridge.data.scan import chunks
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """The distinct rows of two samples.
+
+    Attributes:
+        reference: For each reference row, which distinct row it is.
+        in_reference: For each distinct row, how often the reference has it.
+    """
+
+    reference: Ints
+    mixture: Ints
+    in_reference: Ints
+    in_mixture: Ints
+
+
+def take_census(reference: Values, mixture: Values) -> Census | None:
+    """Count each distinct row in each sample, or return None if no two rows are equal."""
+    hashes = np.concatenate([row_hashes(reference), row_hashes(mixture)])
+    ordered = np.sort(hashes)
+    if (ordered[1:] != ordered[:-1]).all():
+        return None
+    distinct, kinds = np.unique(hashes, return_inverse=True)
+    first, second = np.split(kinds, [reference.shape[0]])
+    counts = (np.bincount(part, minlength=len(distinct)) for part in (first, second))
+    return Census(first, second, *counts)
+
+
+def row_hashes(values: Values) -> NDArray[np.uint64]:
+    """Return a 64-bit hash of each row."""
+    salts = np.random.default_rng(0).integers(2**64, size=values.shape[1], dtype=np.uint64) | 1
+    if sparse.issparse(values):
+        totals = np.cumsum(_words(values.data) * salts[values.indices])
+        return np.diff(np.concatenate([np.zeros(1, np.uint64), totals])[values.indptr])
+    return np.concatenate([_words(chunk) @ salts for chunk in chunks(values)])
+
+
+def _words(cells: Floats) -> NDArray[np.uint64]:
+    # Gaps and zeros each have several bit patterns, and short numbers end in many zero bits.
+    bits = np.fmin(cells + 0.0, np.inf, dtype=np.float64).view(np.uint64)
+    bits ^= bits >> np.uint64(29)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
+    bits ^= bits >> np.uint64(32)
+    return bits
+
+
+def occurrence(kinds: Ints) -> Ints:
+    """Return for each row how many equal rows come before it."""
+    order = np.argsort(kinds, kind="stable")
+    ranks = np.empty(len(kinds), dtype=np.intp)
+    ranks[order] = np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order])
+    return ranks
