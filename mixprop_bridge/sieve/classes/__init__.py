@@ -1,0 +1,1 @@
+"""The engine for more than two samples: wrong labels, class shares and the many-sample κ*."""

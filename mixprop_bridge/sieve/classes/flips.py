@@ -1,0 +1,113 @@
+"""Wrong labels among any number of classes. docs/label-audit.md has the proof of the ceiling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binom
+
+from mixprop_bridge.data.arrays import Floats, Ints, Values
+from mixprop_bridge.data.encoding import Column
+from mixprop_bridge.host.family import Family
+from mixprop_bridge.sieve.classes.jury import Marked, cross_mark, hold_out
+from mixprop_bridge.sieve.classes.limits import binomial_upper
+from mixprop_bridge.sieve.classes.rows import MAX_COUNTED, ClassRows, Split
+from mixprop_bridge.sieve.classes.softmax import NoisySoftmax
+from mixprop_bridge.sieve.panel import Panel, open_panel
+from mixprop_bridge.sieve.settings import Settings
+from mixprop_bridge.sieve.shuffle import shuffle
+
+_DEPTHS = np.array([0.1, 0.35, 0.7, 0.95])  # into each class, from its surest row
+_KEPT, _FLIPPED = 5.0, 0.5  # pseudo-counts in each class
+
+
+@dataclass(frozen=True, eq=False)
+class Ceiling:
+    """Limits that hold together: on the number of wrong labels, and on each class's flip rate."""
+
+    n_wrong: int
+    flip_rates: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Flips:
+    """What the engine found.
+
+    Attributes:
+        posterior: For each row, the estimated probability of each true class given its label.
+    """
+
+    posterior: Floats
+    ceiling: Ceiling
+    notes: list[str]
+
+
+def find_flips(
+    values: Values,
+    columns: tuple[Column, ...],
+    labels: Ints,
+    families: Sequence[Family],
+    settings: Settings,
+) -> Flips:
+    """Bound and estimate how many of `labels`, which are numbered from 0, are wrong."""
+    shuffled = shuffle([values], columns, settings.seed)
+    data = ClassRows(
+        values=values,
+        columns=columns,
+        labels=labels,
+        n_classes=int(labels.max()) + 1,
+        order=shuffled.rows[0],
+    )
+    with open_panel(families, shuffled.streams, settings) as panel:
+        # The ceiling comes first: cross-fitting shows every label to the families.
+        classes, counted = _held_out_classes(panel, data)
+        ceiling = flip_ceiling(classes, labels[counted], np.bincount(labels), settings.delta)
+        marked = cross_mark(panel, data)
+        model = _fit(data, marked)
+        classes = marked.judge_all(values, model.classes, panel.workers)
+    return Flips(model.given_labels(classes, labels), ceiling, panel.notes)
+
+
+def flip_ceiling(classes: Floats, labels: Ints, sizes: Ints, delta: float) -> Ceiling:
+    """Bound the wrong labels of a table that has `sizes` rows of each label.
+
+    `classes` gives some of its rows a probability of each class. It may be any guess that was made
+    without those rows' `labels`.
+    """
+    n_rows, n_classes = int(sizes.sum()), len(sizes)
+    rates = np.array(
+        [
+            _flip_limit(classes[:, label], labels != label, 0.3 * delta / n_classes)
+            for label in range(n_classes)
+        ]
+    ).clip(max=1 - 1 / n_classes)
+    # At worst, the classes that flip most are as large as their labels' counts allow.
+    room = binomial_upper(sizes, n_rows, 0.05 * delta / n_classes) / (1 - rates)
+    worst_first = np.argsort(-rates)
+    by_class = np.diff(room[worst_first].cumsum().clip(max=1), prepend=0) @ rates[worst_first]
+    pooled = binomial_upper((classes.argmax(axis=1) != labels).sum(), len(labels), 0.35 * delta)
+    return Ceiling(int(binom.isf(0.3 * delta, n_rows, min(by_class, pooled))), rates)
+
+
+def _flip_limit(sureness: Floats, has_other_label: Floats, delta: float) -> float:
+    """In any set of rows, at least a class's flip rate of them are expected to lack its label."""
+    depths = np.ceil(_DEPTHS * sureness.sum()).astype(int)
+    others = np.r_[0, has_other_label[np.argsort(-sureness, kind="stable")].cumsum()]
+    return float(binomial_upper(others[depths], depths, delta / len(depths)).min())
+
+
+def _held_out_classes(panel: Panel, data: ClassRows) -> tuple[Floats, Ints]:
+    # The split must not look at labels: the proof treats those of counted rows as still undrawn.
+    split = Split.of(data.order, np.zeros_like(data.order), panel.streams.rng("split"))
+    counted = split.count[:MAX_COUNTED]
+    if np.ptp(data.labels[split.teach]) == 0:
+        return np.eye(data.n_classes)[np.full(len(counted), data.labels[split.teach[0]])], counted
+    marked = hold_out(panel, data, split.teach, split.tune)
+    verdict = _fit(data, marked).classes
+    return marked.jury.judge(data.values[counted], verdict, panel.workers), counted
+
+
+def _fit(data: ClassRows, marked: Marked) -> NoisySoftmax:
+    is_kept = np.eye(data.n_classes, dtype=bool)
+    prior = np.where(is_kept, _KEPT, _FLIPPED / (data.n_classes - 1))
+    return NoisySoftmax.fit(marked.marks, data.labels[marked.rows], prior)
