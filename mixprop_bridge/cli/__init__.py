@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from mixprop_bridge.cli import estimate, plugins
+from mixprop_bridge.cli import classes, estimate, novelty, plugins, scores
 from mixprop_bridge.cli.interrupt import exit_soon_after_interrupt
 from mixprop_bridge.cli.wiring import as_command
 
@@ -19,7 +19,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for _function in (estimate.demo, estimate.estimate, plugins.families):
+for _function in (
+    estimate.demo,
+    estimate.estimate,
+    scores.scores,
+    novelty.novelties,
+    novelty.monitor,
+    classes.audit,
+    classes.shares,
+    plugins.families,
+    plugins.check,
+):
     app.command()(as_command(_function))
 
 

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import mixprop_bridge as mp
 from mixprop_bridge.cli import options
-from mixprop_bridge.cli.exchange import Exchange, take_column
+from mixprop_bridge.cli.exchange import Exchange
 
 
 def demo(*, learning: options.Learning, output: options.Output) -> None:
-    """Estimate the share of cancers among real biopsies, beside the truth."""
+    """Run on real biopsies, and print the truth beside the answer."""
     exchange = Exchange(output, learning=learning)
     reference, mixture, truth = mp.datasets.breast_cancer()
     result = mp.estimate(mixture=mixture, reference=reference, **learning.keywords())
@@ -27,11 +27,9 @@ def demo(*, learning: options.Learning, output: options.Output) -> None:
 
 
 def estimate(
-    table: Annotated[
-        Path | None, Argument(help="One labelled table. - is standard input.", readable=False)
-    ] = None,
+    table: Annotated[Path | None, options.LABELLED] = None,
     *,
-    label: Annotated[str | None, options.column_option("The labels in that table.")] = None,
+    label: Annotated[str | None, options.LABEL] = None,
     reference_value: Annotated[
         str, Option(metavar="VALUE", help="The label of the reference's rows.")
     ] = "1",
@@ -39,14 +37,16 @@ def estimate(
     reference: Annotated[Path | None, options.REFERENCE] = None,
     confidence: options.Confidence = 0.95,
     method: Annotated[str, Option(metavar="exact|vc", help="How the bound is proven.")] = "exact",
-    groups: options.Groups = None,
+    groups: Annotated[
+        str | None, options.column_option("Names each row's subject. One row of each is counted.")
+    ] = None,
     max_bias: options.MaxBias = 1,
     columns: options.Columns,
     learning: options.Learning,
     reading: options.Reading,
     output: options.Output,
 ) -> None:
-    """Estimate and bound the share of a mixture that is like a reference.
+    """Estimate and bound a mixture's share like a reference.
 
     \b
     mixprop estimate --mixture unlabelled.csv --reference cases.csv
@@ -54,15 +54,15 @@ def estimate(
     """
     exchange = Exchange(output, [table, mixture, reference], reading, learning)
     keywords = columns.keywords() | learning.keywords()
-    keywords.update(confidence=confidence, method=method, groups=groups, max_bias=max_bias)
+    keywords.update(confidence=confidence, method=method)
+    keywords.update(groups=groups, max_bias=max_bias)
     if mixture and reference and not (table or label):
         rows = exchange.read(mixture)
         result = mp.estimate(mixture=rows, reference=exchange.read(reference), **keywords)
     elif table and label and not (mixture or reference):
         rows = exchange.read(table)
-        X, y = take_column(rows, label)
-        value = next((v for v in y.unique() if str(v) == reference_value), reference_value)
-        result = mp.estimate_from_labels(X, y, reference_value=value, **keywords)
+        X, y = rows.drop(columns=label), rows[label].astype(str)
+        result = mp.estimate_from_labels(X, y, reference_value=reference_value, **keywords)
     else:
         raise mp.InputError("Give either --mixture and --reference, or one table and --label.")
     exchange.deliver(result, rows)

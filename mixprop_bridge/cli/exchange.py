@@ -28,6 +28,7 @@ class Exchange:
         inputs: Iterable[Path | None] = (),
         reading: Reading | None = None,
         learning: Learning | None = None,
+        more_outputs: Iterable[Path] = (),
     ) -> None:
         from mixprop_bridge.data.output import check_outputs, check_table_format
 
@@ -40,7 +41,7 @@ class Exchange:
         paths += [script for script in scripts if script.is_file()]
         # The shell may have connected an input file to standard input.
         sources = [Path("/dev/stdin") if path == Path("-") else path.expanduser() for path in paths]
-        check_outputs(filter(None, (output.rows, output.report)), sources)
+        check_outputs(filter(None, (output.rows, output.report, *more_outputs)), sources)
         if output.rows:
             check_table_format(output.rows)
 
@@ -57,6 +58,11 @@ class Exchange:
             return table.set_axis(numbers)
         return table
 
+    def pop_notes(self) -> list[str]:
+        """Return the notes on the files read since the last call."""
+        notes, self._notes = self._notes, []
+        return notes
+
     def deliver(
         self,
         result: Result,
@@ -66,25 +72,24 @@ class Exchange:
         after: str = "",
         **extra: Any,
     ) -> None:
-        """Print a result, then write the files asked for. `table` holds the rows it describes."""
+        """Hand over one result. `table` holds the rows that it describes."""
         from mixprop_bridge.data.output import write_table
 
-        result.notes[:0] = self._notes
-        if self._output.json:
-            print_json(result.to_dict() | extra)
-        else:
-            typer.echo("\n\n".join(filter(None, (before, result.summary(), after))))
-        if self._output.rows:
-            write_table(self._output.rows, beside(table, result.rows))
-        if self._output.report:
-            result.report(self._output.report)
+        result.notes[:0] = self.pop_notes()
+        try:
+            if self._output.rows:
+                write_table(self._output.rows, beside(table, result.rows))
+            if self._output.report:
+                result.report(self._output.report)
+        finally:  # A full disk must not cost the answer, nor a closed pipe the files.
+            show(self._output.json, result.to_dict() | extra, before, result.summary(), after)
 
 
-def beside(table: pd.DataFrame, figures: pd.DataFrame) -> pd.DataFrame:
+def beside(table: pd.DataFrame, figures: pd.DataFrame, **constants: str) -> pd.DataFrame:
     """Return each row's name, its cells and its figures. A row with no figures gets gaps."""
     import pandas as pd
 
-    figures = figures.convert_dtypes(convert_floating=False, convert_integer=False)
+    figures = figures.assign(**constants)
     names = table.index.to_frame()
     names.columns = pd.Index([name or "row" for name in table.index.names])
     joined = pd.concat([names, table, figures.reindex(table.index)], axis=1)
@@ -96,15 +101,6 @@ def beside(table: pd.DataFrame, figures: pd.DataFrame) -> pd.DataFrame:
     return joined.set_axis(taken[::-1], axis=1)
 
 
-def print_json(value: Any) -> None:
-    """Print one JSON document."""
-    typer.echo(json.dumps(value, indent=2))
-
-
-def take_column(table: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Series]:
-    """Return a table without the named column, and that column."""
-    found = [column for column in table if str(column).strip().lower() == name.strip().lower()]
-    if len(found) != 1:
-        known = ", ".join(map(str, table.columns))
-        raise InputError(f"There is no one column named {name!r}. Choose from: {known}.")
-    return table.drop(columns=found), table[found[0]]
+def show(as_json: bool, document: Any, *paragraphs: str) -> None:
+    """Print either one JSON document or the paragraphs that say the same."""
+    typer.echo(json.dumps(document, indent=2) if as_json else "\n\n".join(filter(None, paragraphs)))

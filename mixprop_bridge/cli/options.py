@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 
 def file_option(help: str) -> Any:
@@ -19,11 +19,10 @@ def column_option(help: str) -> Any:
 
 MIXTURE = file_option("The mixed sample. - is standard input.")
 REFERENCE = file_option("The pure sample, in the same columns.")
+LABELLED = Argument(metavar="TABLE", help="A labelled table. - is standard input.", readable=False)
+LABEL = column_option("The labels in that table.")
 
 Confidence = Annotated[float, Option(help="The least probability with which a bound holds.")]
-Groups = Annotated[
-    str | None, column_option("Names each row's subject. One row of each subject is counted.")
-]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of sentences.")]
 MaxBias = Annotated[
     float, Option(help="How many times over a kind of case may be represented in the reference.")
@@ -53,7 +52,12 @@ class Learning:
         if families and "all" in families:
             others = [name for name in families if name != "all"]
             families = [*resolve("all").families, *others] if others else "all"
-        return dict(families=families, rng=self.rng, n_jobs=self.n_jobs, progress=self.progress)  # noqa: C408
+        return {
+            "families": families,
+            "rng": self.rng,
+            "n_jobs": self.n_jobs,
+            "progress": self.progress,
+        }
 
 
 @dataclass(frozen=True, kw_only=True)

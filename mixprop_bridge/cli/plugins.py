@@ -1,12 +1,13 @@
 """The commands that show and test plugins."""
 
-from typing import Any
+from dataclasses import asdict
+from typing import Annotated, Any
 
 import typer
 
 import mixprop_bridge as mp
 from mixprop_bridge.cli import options
-from mixprop_bridge.cli.exchange import print_json
+from mixprop_bridge.cli.exchange import show
 
 
 def families(json: options.Json = False) -> None:
@@ -22,10 +23,27 @@ def families(json: options.Json = False) -> None:
         }
         for family in registry.families
     ]
-    if json:
-        print_json({"families": records, "problems": registry.problems})
-    else:
-        typer.echo("\n".join([*_listing(records), *registry.problems]))
+    document = {"families": records, "problems": registry.problems}
+    show(json, document, "\n".join(_listing(records)), *registry.problems)
+
+
+def check(
+    name: Annotated[str, typer.Argument(help="A family, a prefix such as trees, or an R script.")],
+    json: options.Json = False,
+) -> None:
+    """Test that a family keeps the plugin contract."""
+    checks = mp.testing.run_checks(name)
+    lines = [
+        f"ok    {one.family}: {one.name}"
+        if one.passed
+        else f"FAIL  {one.family}: {one.name}. {one.problem}"
+        for one in checks
+    ]
+    n_passed = sum(one.passed for one in checks)
+    document = {"passed": n_passed == len(checks), "checks": list(map(asdict, checks))}
+    show(json, document, "\n".join(lines), f"{n_passed} of {len(checks)} checks passed.")
+    if not document["passed"]:
+        raise typer.Exit(1)
 
 
 def _listing(records: list[dict[str, Any]]) -> list[str]:

@@ -11,11 +11,13 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from pandas.api.types import infer_dtype
 
 from mixprop_bridge.data.errors import InputError
 
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 _SIGNED_NUMBER = r"\s*[+-]?[0-9.,]+(?:[eE][+-]?[0-9]+)?\s*"
+_MIXED = ("mixed", "mixed-integer")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -77,7 +79,9 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
             options = pyarrow.csv.WriteOptions(delimiter=separator)
             pyarrow.csv.write_csv(pa.table(columns, names=names), sink, options)
         else:
-            table.rename(columns=str).to_parquet(sink, index=False)
+            # A Parquet column has one type, but labels may be numbers beside the word "unseen".
+            mixed = [name for name in table if infer_dtype(table[name]) in _MIXED]
+            table.astype(dict.fromkeys(mixed, "string")).to_parquet(sink, index=False)
 
 
 def _inert(cells: pd.Series) -> pd.Series:
