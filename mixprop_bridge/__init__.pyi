@@ -5,6 +5,7 @@ from . import theory as theory
 from .data.errors import InputError as InputError
 from .data.features import Column as Column
 from .data.features import Features as Features
+from .data.files import read_table as read_table
 from .host.family import Family as Family
 from .host.family import Scorer as Scorer
 from .host.family import Training as Training

@@ -1,5 +1,6 @@
 """Any unfitted scikit-learn classifier or pipeline as a family."""
 
+import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -44,15 +45,28 @@ def family_from_classifier(classifier: Any) -> Family:
 
 
 def _parts(value: Any) -> Iterator[Any]:
-    """Yield every estimator inside `value`, also those that wait in a search grid."""
+    """Yield every estimator inside `value`, also in a search grid or behind a function."""
     if isinstance(value, dict):
         value = list(value.values())
+    elif isinstance(value, partial):
+        value = [value.func, value.args, value.keywords]
+    elif inspect.ismethod(value):
+        value = [value.__self__]
+    elif inspect.isfunction(value):
+        seen = inspect.getclosurevars(value)
+        named = [*seen.nonlocals.values(), *seen.globals.values()]
+        # Direct mentions only: following functions further could go round in circles.
+        yield from (item for item in named if _is_estimator(item))
     if isinstance(value, list | tuple):
         for item in value:
             yield from _parts(item)
-    elif hasattr(value, "get_params") and not isinstance(value, type):
+    elif _is_estimator(value):
         yield value
         yield from _parts(value.get_params(deep=False))
+
+
+def _is_estimator(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
 
 
 def _remembers(part: Any) -> bool:

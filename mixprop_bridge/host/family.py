@@ -25,12 +25,16 @@ class Training:
         is_reference: True for rows from the reference. Both values occur.
         rng: The only source of randomness that a family should use.
         n_threads: How many threads the fit may use.
+        ceiling: The engine's estimate, from revealed labels, of the highest that
+            P(is_reference | x) can be: its value where only the reference's class lives. It is 1
+            until something is known. A family may ignore it.
     """
 
     features: Features
     is_reference: Mask
     rng: np.random.Generator
     n_threads: int = 1
+    ceiling: float = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)

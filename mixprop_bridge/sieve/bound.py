@@ -18,6 +18,8 @@ def upper_bound(tally: Tally, delta: float, rng: np.random.Generator) -> float:
     It is the 1 − δ quantile of max_j V_(c_j+1) / U_(j), where c_j is the largest count at rank j
     that would look as extreme as the most extreme count observed.
     """
+    if len(tally.mixture) <= 2:  # one tie holds every row, so the order says nothing
+        return 1.0
     n0, n1 = tally.n_reference, tally.n_mixture
     ranks = _grid(tally)
     shares = ranks if tally.is_exact else ranks / (n0 + 1)

@@ -6,11 +6,13 @@ import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.data.features import Features
-from mixprop_bridge.sieve.blend import Blend, Weights, blended_scores, learn_weights, standardised
-from mixprop_bridge.sieve.panel import Lesson, Panel
+from mixprop_bridge.sieve.blend import Blend, Weights, blended_scores, standardised
+from mixprop_bridge.sieve.panel import Fit, Lesson, Panel
 from mixprop_bridge.sieve.pool import deal
+from mixprop_bridge.sieve.steering import Steering, steer
 
 N_FOLDS = 5
+_PILOT_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,26 +32,59 @@ class CrossFit:
     weights: Weights
 
 
+@dataclass(frozen=True, eq=False)
+class _Folds:
+    folds: Ints
+    fits: list[dict[str, Fit]]
+    scores: dict[str, Floats]
+
+
 def cross_fit(
-    panel: Panel, features: Features, is_reference: Mask, *, stage: str = "cross-fitting"
+    panel: Panel,
+    features: Features,
+    is_reference: Mask,
+    *,
+    stage: str = "cross-fitting",
+    steering: Steering = Steering(),  # noqa: B008  # frozen
 ) -> CrossFit:
     """Cross-fit the panel's families and blend them. Each label needs two rows or more."""
-    folds = deal(is_reference, N_FOLDS, panel.streams.rng(stage))
-    held_out = [folds == fold for fold in range(folds.max() + 1)]
-    lessons = [Lesson.split(features, is_reference, ~rows, rows) for rows in held_out]
-    fits = panel.teach(stage, lessons)
+    out = _fit_folds(panel, features, is_reference, stage, steering, N_FOLDS)
+    scores, blends, weights = np.empty(len(features)), [], []
+    for fold, fits in enumerate(out.fits):
+        # Weights that had seen this fold's labels would flatter it.
+        rest = out.folds != fold
+        others = {name: each[rest] for name, each in out.scores.items()}
+        weights.append(steer(others, is_reference[rest]).weights)
+        scores[~rest] = blended_scores(fits, weights[-1])
+        blends.append(Blend.of(fits, weights[-1]))
+    average = {name: float(np.mean([each.get(name, 0) for each in weights])) for name in out.scores}
+    return CrossFit(scores, out.folds, tuple(blends), average)
 
-    by_family = {name: np.empty(len(features)) for name in fits[0]}
+
+def pilot(
+    panel: Panel, features: Features, is_reference: Mask, *, stage: str = "pilot"
+) -> Steering:
+    """Try every family in a few folds of labelled rows, to learn how to steer."""
+    out = _fit_folds(panel, features, is_reference, stage, Steering(), _PILOT_FOLDS)
+    return steer(out.scores, is_reference)
+
+
+def _fit_folds(
+    panel: Panel,
+    features: Features,
+    is_reference: Mask,
+    stage: str,
+    steering: Steering,
+    n_folds: int,
+) -> _Folds:
+    folds = deal(is_reference, n_folds, panel.streams.rng(stage))
+    held_out = [folds == fold for fold in range(folds.max() + 1)]
+    lessons = [
+        Lesson.split(features, is_reference, ~rows, rows, steering.ceiling) for rows in held_out
+    ]
+    fits = panel.teach(stage, lessons, steering.weights)
+    scores = {name: np.empty(len(features)) for name in fits[0]}
     for rows, fold_fits in zip(held_out, fits, strict=True):
         for name, fit in fold_fits.items():
-            by_family[name][rows] = standardised(fit.scores)
-
-    scores, blends, weights = np.empty(len(features)), [], []
-    for rows, fold_fits in zip(held_out, fits, strict=True):
-        # Weights that had seen this fold's labels would flatter it.
-        others = {name: family_scores[~rows] for name, family_scores in by_family.items()}
-        weights.append(learn_weights(others, is_reference[~rows]))
-        scores[rows] = blended_scores(fold_fits, weights[-1])
-        blends.append(Blend.of(fold_fits, weights[-1]))
-    average = {name: float(np.mean([fold[name] for fold in weights])) for name in by_family}
-    return CrossFit(scores, folds, tuple(blends), average)
+            scores[name][rows] = standardised(fit.scores)
+    return _Folds(folds, fits, scores)

@@ -2,29 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from mixprop_bridge.data.arrays import Floats
+from mixprop_bridge.data.arrays import Floats, Ints
 from mixprop_bridge.data.encoding import Encoder
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
 from mixprop_bridge.sieve.blend import Blend, Weights
 from mixprop_bridge.sieve.bound import upper_bound
 from mixprop_bridge.sieve.calibration import Calibration
-from mixprop_bridge.sieve.crossfit import cross_fit
 from mixprop_bridge.sieve.panel import open_panel
-from mixprop_bridge.sieve.peeling import peel
 from mixprop_bridge.sieve.point import point_estimate
 from mixprop_bridge.sieve.pool import Pool
-from mixprop_bridge.sieve.scoring import score_rows
+from mixprop_bridge.sieve.scoring import score_mingled, score_table
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
+from mixprop_bridge.sieve.study import MAX_POOLED as MAX_POOLED
+from mixprop_bridge.sieve.study import Plan, Study
 from mixprop_bridge.sieve.tally import Tally
 
 BLEND = "blend"
 BLEND_SHARE = 0.8
-MAX_POOLED = 50_000
+
+Counts: TypeAlias = tuple[Ints, Ints]
+"""The reference's and the mixture's rows in each of a study's bins."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,49 +72,67 @@ class Finding:
 
 def run_sieve(samples: Samples, families: Sequence[Family], settings: Settings) -> Finding:
     """Bound and estimate κ."""
-    shuffled = shuffle(
-        [samples.reference, samples.mixture],
-        samples.columns,
-        settings.seed,
-        [samples.reference_groups, samples.mixture_groups],
-    )
-    streams = shuffled.streams
-    reference_rows, mixture_rows = (rows[:MAX_POOLED] for rows in shuffled.rows)
-    pool = Pool.of(samples, reference_rows, mixture_rows, streams.rng("pool"))
-    with open_panel(families, streams, settings) as panel:
-        # Orders come first: cross-fitting shows every label to a family that might remember it.
-        orders = peel(panel, pool.features, pool.is_reference)
-        fit = cross_fit(panel, pool.features, pool.is_reference)
-        scores = np.full(samples.mixture.shape[0], np.nan)
-        scores[pool.rows[~pool.is_reference]] = fit.scores[~pool.is_reference]
-        rest = np.flatnonzero(np.isnan(scores))
-        scores[rest] = score_rows(fit.blends[0], pool.encoder, samples.mixture, panel.workers, rest)
+    tables = [samples.reference, samples.mixture]
+    groups = [samples.reference_groups, samples.mixture_groups]
+    shuffled = shuffle(tables, samples.columns, settings.seed, groups)
+    streams, (reference_rows, mixture_rows) = shuffled.streams, shuffled.rows
+    plan = Plan.of(len(reference_rows), len(mixture_rows))
+    pooled = reference_rows[: plan.n_reference], mixture_rows[: plan.n_mixture]
+    rest = reference_rows[plan.n_reference :], mixture_rows[plan.n_mixture :]
+    pool = Pool.of(samples, *pooled, streams.rng("pool"))
 
-        deltas = split_budget(settings.delta, families)
-        bounds = {
-            name: upper_bound(tally, deltas[name], streams.rng("bound", name))
-            for name, tally in {BLEND: orders.blend, **orders.families}.items()
-            if name not in panel.failures
-        }
-        held_out = Tally.from_scores(fit.scores, pool.is_reference)
-        estimate = point_estimate(held_out)
-    reference_scores = fit.scores[pool.is_reference]
+    def score(study: Study) -> tuple[Floats, Counts | None]:
+        scores = np.full(samples.mixture.shape[0], np.nan)
+        scores[pool.rows[~pool.is_reference]] = study.fit.scores[~pool.is_reference]
+        counts = None
+        if plan.counts_rest:
+            parts = list(zip(tables, rest, strict=True))
+            in_reference, scores[rest[1]] = score_mingled(
+                study.fit.blends[0], pool.encoder, parts, panel.workers, streams.rng("chunks")
+            )
+            counts = study.bins.count(in_reference), study.bins.count(scores[rest[1]])
+        return _score_uncounted(study, samples, scores), counts
+
+    with open_panel(families, streams, settings) as panel:
+        study, (scores, counts) = Study.of(panel, pool, plan).apply(score)
+        return conclude(study, settings, scores, counts)
+
+
+def conclude(
+    study: Study, settings: Settings, mixture_scores: Floats, counts: Counts | None = None
+) -> Finding:
+    """Take the infimum and the estimate. `counts` are those of the rows outside the pool."""
+    panel, fit, is_reference = study.panel, study.fit, study.pool.is_reference
+    if counts is None:
+        order, held_out = study.orders.blend, Tally.from_scores(fit.scores, is_reference)
+    else:
+        order = held_out = Tally.from_counts(counts[0][::-1], counts[1][::-1])
+    deltas = split_budget(settings.delta, panel.families)
+    bounds = {
+        name: upper_bound(tally, deltas[name], panel.streams.rng("bound", name))
+        for name, tally in {BLEND: order, **study.orders.families}.items()
+        if name not in panel.failures
+    }
+    estimate = point_estimate(held_out)
+    kappa = min(estimate, *bounds.values())
     return Finding(
         estimate=estimate,
         bounds=bounds,
         deltas=deltas,
-        weights=fit.weights,
+        weights={name: fit.weights.get(name, 0.0) for name in bounds if name != BLEND},
         failures=panel.failures,
         notes=panel.notes,
-        order=orders.blend,
+        order=order,
         held_out=held_out,
-        reference_scores=reference_scores,
-        mixture_scores=scores,
+        reference_scores=fit.scores[is_reference],
+        mixture_scores=mixture_scores,
         calibration=Calibration.from_scores(
-            reference_scores, fit.scores[~pool.is_reference], min(estimate, *bounds.values())
-        ),
+            fit.scores[is_reference], fit.scores[~is_reference], kappa
+        )
+        if counts is None
+        else Calibration.fit(study.bins.floors, *counts, kappa),
         blend=fit.blends[0],
-        encoder=pool.encoder,
+        encoder=study.pool.encoder,
     )
 
 
@@ -119,3 +140,18 @@ def split_budget(delta: float, families: Sequence[Family]) -> dict[str, float]:
     """Share out δ before any data is seen. A family that fails forfeits its part."""
     each = delta * (1 - BLEND_SHARE) / len(families)
     return {BLEND: delta * BLEND_SHARE} | {family.name: each for family in families}
+
+
+def _score_uncounted(study: Study, samples: Samples, scores: Floats) -> Floats:
+    """Fill in the missing scores, each by a blend that never saw the row's group."""
+    pool, groups = study.pool, samples.mixture_groups
+    rows = np.flatnonzero(np.isnan(scores))
+    folds = np.zeros(len(rows), dtype=np.intp)
+    if groups is not None:
+        fold_of_group = np.zeros(groups.max() + 1, dtype=np.intp)
+        fold_of_group[groups[pool.rows[~pool.is_reference]]] = study.fit.folds[~pool.is_reference]
+        folds = fold_of_group[groups[rows]]
+    for fold in np.unique(folds):
+        part, blend = rows[folds == fold], study.fit.blends[fold]
+        scores[part] = score_table(blend, pool.encoder, samples.mixture, part, study.panel.workers)
+    return scores

@@ -18,17 +18,20 @@ from mixprop_bridge.sieve.workers import Job, Workers, serial_blas
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Labelled rows to learn from, and other rows to score."""
+    """Labelled rows to learn from, and other rows to score. `ceiling` is as in `Training`."""
 
     features: Features
     is_reference: Mask
     scored: Features
+    ceiling: float = 1.0
 
     @classmethod
-    def split(cls, features: Features, is_reference: Mask, train: Mask, score: Mask) -> "Lesson":
+    def split(
+        cls, features: Features, is_reference: Mask, train: Mask, score: Mask, ceiling: float = 1.0
+    ) -> "Lesson":
         """Learn from the rows in `train` and score those in `score`."""
         features.matrix  # noqa: B018  # Encoded once here, and sliced for every lesson.
-        return cls(features.take(train), is_reference[train], features.take(score))
+        return cls(features.take(train), is_reference[train], features.take(score), ceiling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,7 @@ class Panel:
         working = [family for family in self.families if family.name not in self.failures]
         if not working:
             raise InputError(" ".join(["No family worked.", *self.notes]))
-        chosen = [family for family in working if names is None or family.name in names] or working
+        chosen = [family for family in working if family.name in (names or ())] or working
         pairs = [(number, family) for number in range(len(lessons)) for family in chosen]
         jobs = [
             Job(
@@ -108,20 +111,27 @@ def checked_scores(scorer: Scorer, features: Features) -> Floats:
 
 
 def _fit(family: Family, lesson: Lesson, streams: Streams) -> Fit | str:
-    features, is_reference = lesson.features, lesson.is_reference
+    features, is_reference, ceiling = lesson.features, lesson.is_reference, lesson.ceiling
     if family.max_rows is not None and len(features) > family.max_rows:
         rows = _thin(is_reference, family.max_rows, streams.rng("thin", family.name))
         features, is_reference = features.take(rows), is_reference[rows]
+        shift = _odds(is_reference) / _odds(lesson.is_reference)
+        ceiling = shift * ceiling / (shift * ceiling + 1 - ceiling)
     training = Training(
         features=features,
         is_reference=read_only(is_reference),
         rng=streams.rng("fit", family.name),
+        ceiling=ceiling,
     )
     try:
         scorer = family.fit(training)
         return Fit(family, scorer, checked_scores(scorer, lesson.scored))
     except PLUGIN_FAULTS as error:
         return describe_fault(error)
+
+
+def _odds(is_reference: Mask) -> float:
+    return float(is_reference.sum() / (~is_reference).sum())
 
 
 def _thin(is_reference: Mask, size: int, rng: np.random.Generator) -> Ints:

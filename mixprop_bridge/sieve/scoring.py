@@ -1,5 +1,6 @@
 """Score many rows with a frozen blend, a chunk at a time."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,11 +9,12 @@ from mixprop_bridge.data.arrays import Floats, Ints, Values
 from mixprop_bridge.data.encoding import Encoder
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.features import Features
-from mixprop_bridge.host.family import PLUGIN_FAULTS, describe_fault
-from mixprop_bridge.sieve.blend import Blend
+from mixprop_bridge.sieve.blend import Blend, MemberFailed
+from mixprop_bridge.sieve.pool import stack
 from mixprop_bridge.sieve.workers import Job, Workers
 
 _CHUNK_ROWS = 16_384
+_CHUNK_CELLS = 2**22
 
 
 def score_rows(
@@ -20,13 +22,53 @@ def score_rows(
 ) -> Floats:
     """Return the blend's score for each of `rows`, by default every row of `values`."""
     rows = np.arange(values.shape[0]) if rows is None else rows
+    try:
+        return score_table(blend, encoder, values, rows, workers)
+    except MemberFailed as failure:
+        raise InputError("Family {} failed on new rows: {}".format(*failure.args)) from failure
 
+
+def score_table(
+    blend: Blend, encoder: Encoder, values: Values, rows: Ints, workers: Workers
+) -> Floats:
+    """As `score_rows`, but a member that fails raises `MemberFailed`."""
+    return _in_chunks(blend, encoder, lambda chunk: values[chunk], rows, workers)
+
+
+def score_mingled(
+    blend: Blend,
+    encoder: Encoder,
+    tables: Sequence[tuple[Values, Ints]],
+    workers: Workers,
+    rng: np.random.Generator,
+) -> list[Floats]:
+    """Score the given rows of each table, in chunks drawn at random from all of them together.
+
+    A scorer that looks at its chunk as a whole then learns nothing of which table a row is from.
+    """
+    starts = np.cumsum([0, *(len(rows) for _, rows in tables)])
+    order = rng.permutation(starts[-1])
+
+    def gather(chunk: Ints) -> Values:
+        source = np.searchsorted(starts, chunk, side="right") - 1
+        parts = [
+            values[rows[chunk[source == number] - starts[number]]]
+            for number, (values, rows) in enumerate(tables)
+        ]
+        return stack(parts)[np.argsort(np.argsort(source, kind="stable"))]
+
+    scores = np.empty(len(order))
+    scores[order] = _in_chunks(blend, encoder, gather, order, workers)
+    return np.split(scores, starts[1:-1])
+
+
+def _in_chunks(
+    blend: Blend, encoder: Encoder, gather: Callable[[Ints], Values], rows: Ints, workers: Workers
+) -> Floats:
     def score(chunk: Ints) -> Floats:
-        try:
-            return blend(Features(values[chunk], encoder))
-        except PLUGIN_FAULTS as error:
-            raise InputError(f"A family failed on new rows: {describe_fault(error)}") from error
+        return blend(Features(gather(chunk), encoder))
 
-    chunks = [rows[start : start + _CHUNK_ROWS] for start in range(0, len(rows), _CHUNK_ROWS)]
+    step = min(_CHUNK_ROWS, max(_CHUNK_CELLS // len(encoder.sources), 256))
+    chunks = [rows[start : start + step] for start in range(0, len(rows), step)]
     jobs = [Job(partial(score, chunk), blend.main_thread) for chunk in chunks]
     return np.concatenate([np.empty(0), *workers.run("scoring", jobs)])

@@ -56,6 +56,13 @@ class Tally:
         """The share u of the reference and the share F(u) of the mixture above each cut."""
         return self.reference / self.reference[-1], self.mixture / self.mixture[-1]
 
+    @property
+    def excess(self) -> float:
+        """How far the mixture lies above the reference, in standard errors of the rank-sum test."""
+        shares, mixture = self.curve
+        error = np.sqrt((1 / self.n_reference + 1 / self.n_mixture) / 12)
+        return float((np.trapezoid(mixture, shares) - 0.5) / error)
+
     def mixture_above(self, ranks: Floats, rng: np.random.Generator | None = None) -> Floats:
         """Return a(j): how many mixture rows lie above the j-th best reference row.
 
