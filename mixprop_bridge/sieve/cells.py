@@ -24,7 +24,7 @@ class Cells:
         self._kept = np.arange(len(columns))
         if sparse.issparse(values):
             self._kept = np.unique(Encoder(values, columns).sources)
-        self.columns = tuple(columns[position] for position in self._kept)
+        self.columns = tuple(columns[position] for position in self._kept.tolist())
         self._levels: dict[int, Floats] = {}
         self._edges: dict[int, Floats] = {}
         for position, cells in enumerate(self.read(values).T):

@@ -3,19 +3,17 @@
 import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints
-from mixprop_bridge.sieve.geometry import nearest
+from mixprop_bridge.sieve.neighbours import LocalMetric, nearest
 
 MAX_KNOWN = 4000
 
 _N_NEAREST = 2
 _N_AROUND = 5
 _N_SPACING = 10
-_RIDGE = 0.3
-_MAX_STEPS = 2000
 
 
 class Isolation:
-    """A local outlier score, in a metric that plays down the ways in which neighbours differ.
+    """The usual spacing of rows near a row, over that row's own distance from them.
 
     Being local, it does not rise when a batch merely has more rows of a scattered ordinary kind.
 
@@ -25,13 +23,8 @@ class Isolation:
 
     def __init__(self, matrix: Floats) -> None:
         matrix = matrix[:MAX_KNOWN]
-        some = matrix[: _MAX_STEPS // _N_AROUND]
-        steps = matrix[nearest(some, matrix, _N_AROUND + 1)[1][:, 1:]] - some[:, None]
-        _, spreads, self._axes = np.linalg.svd(np.vstack(steps), full_matrices=False)
-        ridge = _RIDGE * np.square(spreads).mean() + 1e-9
-        self._shrinkage = 1 - np.sqrt(ridge / (ridge + np.square(spreads)))
-
-        self._matrix, self._known = matrix, self._reshape(matrix)
+        self._metric = LocalMetric(matrix)
+        self._matrix, self._known = matrix, self._metric(matrix)
         distances, around = nearest(self._known, self._known, _N_SPACING + 1)
         self._spacing = distances[:, 1:].mean(axis=1)
         # Exact copies are no distance apart, and must not make all else look infinitely far.
@@ -40,17 +33,14 @@ class Isolation:
 
     def __call__(self, matrix: Floats) -> Floats:
         """Return a score that is higher for rows that are more like the reference."""
-        return self._score(*nearest(self._reshape(matrix), self._known, _N_AROUND))
+        return self._score(*nearest(self._metric(matrix), self._known, _N_AROUND))
 
     def residuals(self, matrix: Floats) -> Floats:
         """Return what each cell adds to its row's squared distance from its nearest known rows."""
-        around = nearest(self._reshape(matrix), self._known, _N_NEAREST)[1]
-        return np.square(self._reshape(matrix - self._matrix[around].mean(axis=1)))
+        around = nearest(self._metric(matrix), self._known, _N_NEAREST)[1]
+        return np.square(self._metric(matrix - self._matrix[around].mean(axis=1)))
 
     def _score(self, distances: Floats, around: Ints) -> Floats:
         usual = self._spacing[around[:, :_N_AROUND]].mean(axis=1)
         own = distances[:, :_N_NEAREST].mean(axis=1)
-        return np.asarray(np.log((self._floor + usual) / (self._floor + own)))
-
-    def _reshape(self, matrix: Floats) -> Floats:
-        return np.asarray(matrix - (matrix @ self._axes.T * self._shrinkage) @ self._axes)
+        return np.asarray((self._floor + usual) / (self._floor + own))

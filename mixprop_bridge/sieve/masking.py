@@ -3,7 +3,7 @@
 No family ever learns which masked rows are decoys. docs/novelties.md has the proof.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
 from mixprop_bridge.sieve.blend import Blend, standardised
 from mixprop_bridge.sieve.discovery import Ladder, binned_q_values
-from mixprop_bridge.sieve.geometry import GEOMETRY
+from mixprop_bridge.sieve.geometry import DISTANCE, ISOLATION, WALK, Walks
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel, open_panel
 from mixprop_bridge.sieve.pool import Pool, deal
 from mixprop_bridge.sieve.scoring import score_rows
@@ -30,7 +30,10 @@ N_FOLDS = 5
 
 _ENOUGH_DECOYS = 250
 _LAST_ROWS = 40
+_N_REWALKS = 8
 _N_BINS = 2000
+_PRIOR = {DISTANCE.name: 0.6, ISOLATION.name: 0.4, WALK.name: 0.6}
+_PRIOR_OF_FAMILIES = 0.5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -81,10 +84,16 @@ def rank_novelties(samples: Samples, families: Sequence[Family], settings: Setti
     )
     teaching = pool.is_reference & np.isin(pool.rows, teaching_rows)
 
-    with open_panel([*families, *GEOMETRY], shuffled.streams, settings) as panel:
-        if n_masked <= MAX_MASKED:
-            scores = _held_out_scores(panel, pool.features, teaching)[0]
-            order, n_ordinary = _peel(scores, teaching, pool.is_reference, rng)
+    fits_in_pool = n_masked <= MAX_MASKED
+    # With every row in the pool, walks need no scorer for new rows and can use the whole graph.
+    learners = [*families, DISTANCE, ISOLATION, *([] if fits_in_pool else [WALK])]
+    with open_panel(learners, shuffled.streams, settings) as panel:
+        if fits_in_pool:
+            scores, fits = _held_out_scores(panel, pool.features, teaching)
+            walks = Walks(pool.features.matrix)
+            order, n_ordinary = unmask(
+                scores, _prior(fits), walks, teaching, pool.is_reference, rng
+            )
             is_decoy = pool.is_reference[order]
             ladder = Ladder(Tally.from_counts(1 * is_decoy, 1 * ~is_decoy), n_ordinary)
             steps = np.flatnonzero(~is_decoy)[np.argsort(pool.rows[order[~is_decoy]])]
@@ -101,7 +110,7 @@ def rank_novelties(samples: Samples, families: Sequence[Family], settings: Setti
 
 def n_teaching(n_reference: int) -> int:
     """How many reference rows teach. Few decoys forbid short lists, so they are served first."""
-    n_decoys = np.clip(_ENOUGH_DECOYS, n_reference // 2, 3 * n_reference // 4)
+    n_decoys = np.clip(_ENOUGH_DECOYS, 2 * n_reference // 5, 3 * n_reference // 4)
     return min(n_reference - int(n_decoys), MAX_TEACHING)
 
 
@@ -114,7 +123,9 @@ def freeze(panel: Panel, pool: Pool, teaching: Mask, mixture_share: float) -> So
     masked = ~teaching
     n_mixture = max(1, round(mixture_share * masked.sum()))
     nothing = np.zeros_like(masked)
-    weights = novelty_weights(scores, masked, nothing, n_mixture, masked.sum() - n_mixture)
+    weights = novelty_weights(
+        scores, _prior(fits), masked, nothing, n_mixture, masked.sum() - n_mixture
+    )
     blended = scores @ (weights / weights.sum())
     middle = np.median(blended[teaching])
     # Bins narrow towards the novel end, where short lists are decided.
@@ -137,8 +148,18 @@ def _held_out_scores(
     return scores, fits[0]
 
 
-def _peel(
-    scores: Floats, teaching: Mask, is_reference: Mask, rng: np.random.Generator
+def _prior(names: Collection[str]) -> Floats:
+    each = _PRIOR_OF_FAMILIES / max(1, len(set(names) - set(_PRIOR)))
+    return np.array([_PRIOR.get(name, each) for name in names])
+
+
+def unmask(
+    scores: Floats,
+    prior: Floats,
+    walks: Walks,
+    teaching: Mask,
+    is_reference: Mask,
+    rng: np.random.Generator,
 ) -> tuple[Ints, int]:
     """Unmask rows from the reference-like end, and weigh the families again after each step.
 
@@ -146,10 +167,17 @@ def _peel(
     """
     masked = ~teaching
     sizes = int((~is_reference).sum()), int((is_reference & masked).sum())
+    first_walks = walks.held_out_scores(teaching, rng)
+    prior = np.r_[prior, np.full(2 * first_walks.shape[1], _PRIOR[WALK.name] / 3)]
+    latest_walks = first_walks
     steps: list[Ints] = []
     while masked.any():
-        weights = novelty_weights(scores, masked, ~masked & ~is_reference, *sizes)
-        order = np.lexsort((rng.random(len(scores)), -(scores @ weights)))
+        if 0 < len(steps) <= _N_REWALKS:
+            # Each unmasked decoy is one more reference row at which a walk can stop.
+            latest_walks = walks.held_out_scores(~masked & is_reference, rng)
+        columns = np.column_stack([scores, first_walks, latest_walks])
+        weights = novelty_weights(columns, prior, masked, ~masked & ~is_reference, *sizes)
+        order = np.lexsort((rng.random(len(scores)), -(columns @ weights)))
         if not steps:
             order = order[: np.flatnonzero(teaching[order])[teaching.sum() // 2]]
         order = order[masked[order]]

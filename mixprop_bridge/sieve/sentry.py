@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from mixprop_bridge.data.arrays import Floats, Ints, Mask, Values
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.hashing import row_hashes
 from mixprop_bridge.host.family import Family
 from mixprop_bridge.sieve.alarm import as_unusual, moved_shares
 from mixprop_bridge.sieve.bound import upper_bound
@@ -49,14 +50,18 @@ class Sentry:
         upper = upper_bound(tally, delta, self.streams.rng("bound", *batch.scores.tolist()))
         # The score misses rows that are too ordinary, as when a column sticks at its median.
         moved = moved_shares(batch, self.reference).max(where=shifted, initial=0)
-        return float(max(1 - point_estimate(tally), 1 - upper, moved)), 1 - upper
+        # And an excess of unusual rows differs even if the rest are more ordinary than usual.
+        seen, usual = (
+            np.average(self.unusual_bins, weights=rows.scores) for rows in (batch, self.reference)
+        )
+        return float(max(1 - point_estimate(tally), 1 - upper, moved, seen - usual)), 1 - upper
 
     @property
     def p_values(self) -> Floats:
         """For each bin of the score, a row's conformal p-value against the reference."""
         return np.asarray((1 + as_unusual(self.reference.scores)) / (1 + self.reference.n_rows))
 
-    @property
+    @cached_property
     def unusual_bins(self) -> Mask:
         """The bins at the unusual end that hold at most `UNUSUAL_SHARE` of the baseline's rows."""
         counts: Ints = np.sum([batch.scores for batch in self.baseline], axis=0)
@@ -76,7 +81,7 @@ def post_sentry(
     teaching_rows, held_rows = np.split(rows, [min(3 * len(rows) // 4, MAX_TEACHING)])
     teaching, held_back = reference[teaching_rows], reference[held_rows[:MAX_HELD_BACK]]
     cells = Cells(teaching, columns)
-    _refuse_overlap(cells, teaching, held_back, baseline)
+    _refuse_overlap(teaching, held_back, baseline)
     with open_panel(families, shuffled.streams, settings) as panel:
         watch = Watch(panel, cells, teaching)
         counts = [watch.survey(table, panel.workers)[1] for table in (held_back, *baseline)]
@@ -86,18 +91,13 @@ def post_sentry(
     return Sentry(watch, counts[0], tuple(counts[1:]), shuffled.streams, notes)
 
 
-def _refuse_overlap(
-    cells: Cells, teaching: Values, held_back: Values, baseline: Sequence[Values]
-) -> None:
+def _refuse_overlap(teaching: Values, held_back: Values, baseline: Sequence[Values]) -> None:
     """Rows that the scorer has learnt look too ordinary, and every new batch would then alarm."""
 
-    def hashes(values: Values) -> "pd.Series[int]":
-        return pd.util.hash_pandas_object(pd.DataFrame(cells.read(values)), index=False)
-
     def copied(values: Values) -> float:
-        return float(hashes(values[:_ROWS_COMPARED]).isin(known).mean())
+        return float(np.isin(row_hashes(values[:_ROWS_COMPARED]), known).mean())
 
-    known = hashes(teaching)
+    known = row_hashes(teaching)
     share = np.mean([copied(batch) for batch in baseline])
     if share > 2 * copied(held_back) + 0.05 + 3 / held_back.shape[0]:
         raise InputError(

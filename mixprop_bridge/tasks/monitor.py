@@ -8,7 +8,10 @@ import pandas as pd
 
 from mixprop_bridge.data.arrays import Mask, Values
 from mixprop_bridge.data.errors import InputError
-from mixprop_bridge.data.prepare import MIN_ROWS, align
+from mixprop_bridge.data.limits import MIN_ROWS, check_size
+from mixprop_bridge.data.prepare import align
+from mixprop_bridge.data.repeats import without_repeats
+from mixprop_bridge.data.tables import as_table
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.alarm import judge, moved_shares, proven_rate
 from mixprop_bridge.sieve.sentry import post_sentry
@@ -28,6 +31,7 @@ __all__ = ["BatchCheck", "Monitor"]
 MIN_BATCHES = 3
 MIN_REFERENCE_ROWS = 100
 
+_FAR_OUT = 0.001
 _MAX_BLAMED = 2000
 _TIMELINE = ("n_rows", "differs", "differs_lower", "p_value", "alarm")
 
@@ -73,8 +77,9 @@ class Monitor:
         # The baseline has no say in the columns, for it must be treated just as later batches are.
         aligned = align({"reference": reference}, ignore=ignore, keep=keep)
         self._schema, rows = aligned.schema, aligned.values["reference"]
-        _check_size("The reference", rows, MIN_REFERENCE_ROWS)
-        tables = [self._read(f"Baseline batch {name}", batch)[0] for name, batch in batches.items()]
+        tables = [self._read(f"baseline batch {name}", batch)[0] for name, batch in batches.items()]
+        rows, repairs = without_repeats(rows, tables)
+        check_size("reference", rows.shape[0], MIN_REFERENCE_ROWS)
         selection = resolve(families)
         with showing_progress(self._settings, progress) as settings:
             sentry = post_sentry(rows, tables, self._schema.columns, selection.families, settings)
@@ -82,7 +87,7 @@ class Monitor:
         self.false_alarms = float(false_alarms)
         self.proven_false_alarms = proven_rate(false_alarms, len(batches))
         self.n_reference: int = rows.shape[0]
-        self.notes = [*aligned.notes, *selection.notes, *sentry.notes]
+        self.notes = [*aligned.notes, *repairs, *selection.notes, *sentry.notes]
         self.run = Run.of(self._settings, selection.families)
         self._sentry = sentry
         self._usual_shift = np.median(
@@ -97,6 +102,12 @@ class Monitor:
             )
         ]
         self.usual_differs = float(np.median([batch["differs"] for batch in self._baseline]))
+        self.notes += [
+            f"Baseline batch {name} stands far out from the others, and so hides smaller changes. "
+            "Leave it out if you know that it was not ordinary."
+            for name, p_value in zip(batches, verdicts.p_values, strict=True)
+            if p_value < _FAR_OUT
+        ]
 
     @property
     def n_baseline(self) -> int:
@@ -106,7 +117,7 @@ class Monitor:
     def check(self, batch: Any, *, name: Hashable = None) -> BatchCheck:
         """Compare one batch with the baseline. `name` labels it in the summary and the timeline."""
         sentry = self._sentry
-        values, index = self._read("The batch" if name is None else f"Batch {name}", batch)
+        values, index = self._read("batch" if name is None else f"batch {name}", batch)
         bins, census = sentry.watch.survey(values, Workers(self._settings.n_jobs))
         verdicts = judge([*sentry.baseline, census], sentry.reference)
         shifted = verdicts.column_p_values[-1] <= self.false_alarms
@@ -161,13 +172,10 @@ class Monitor:
     def __repr__(self) -> str:
         return self.summary()
 
-    def _read(self, label: str, batch: Any) -> tuple[Values, pd.Index]:
-        try:
-            values, index = self._schema.read(batch)
-        except InputError as error:
-            raise InputError(f"{label}: {error}") from error
-        _check_size(label, values, MIN_ROWS)
-        return values, index
+    def _read(self, title: str, batch: Any) -> tuple[Values, pd.Index]:
+        table = as_table(batch, title)
+        check_size(title, len(table), MIN_ROWS)
+        return self._schema.read(table, title)
 
     def _figures(self, batch: Census, p_value: float, shifted: Mask) -> dict[str, Any]:
         differs, lower = self._sentry.differs(batch, self._settings.delta, shifted)
@@ -193,8 +201,3 @@ def _named(baseline: Iterable[Any] | Mapping[Any, Any]) -> dict[Hashable, Any]:
             f"{len(batches)}. To compare just two samples, use estimate or find_novelties."
         )
     return batches
-
-
-def _check_size(label: str, values: Values, least: int) -> None:
-    if values.shape[0] < least:
-        raise InputError(f"{label} has {values.shape[0]} rows. Give at least {least}.")

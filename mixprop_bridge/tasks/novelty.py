@@ -1,7 +1,7 @@
 """Which rows of the mixture are not like the reference?"""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from math import ceil
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,7 @@ import pandas as pd
 
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.prepare import prepare
+from mixprop_bridge.data.repeats import without_repeats
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.discovery import Ladder
 from mixprop_bridge.sieve.masking import rank_novelties
@@ -88,12 +89,14 @@ def find_novelties(
         reference: Ordinary rows, in the same columns.
         fdr: The most that the expected share of ordinary rows in the list may be.
 
-    The other arguments are those of `estimate`. Two learners that measure distance from the
+    The other arguments are those of `estimate`. Learners that measure distance from the
     reference always join `families`.
     """
     settings = Settings(seed=seed_from(rng), n_jobs=n_jobs)
     check_rate("fdr", fdr)
     samples = prepare(mixture=mixture, reference=reference, ignore=ignore, keep=keep)
+    distinct, repairs = without_repeats(samples.reference, [samples.mixture])
+    samples = replace(samples, reference=distinct)
     selection = resolve(families)
     with showing_progress(settings, progress) as settings:
         ranking = rank_novelties(samples, selection.families, settings)
@@ -107,7 +110,7 @@ def find_novelties(
         n_reference=samples.reference.shape[0],
         ladder=ranking.ladder,
         rows=pd.DataFrame(columns, index=samples.index),
-        notes=[*samples.notes, *selection.notes, *ranking.notes],
+        notes=[*samples.notes, *repairs, *selection.notes, *ranking.notes],
         run=Run.of(settings, selection.families),
     )
 

@@ -57,7 +57,8 @@ def plot_timeline(timeline: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_formatter(FuncFormatter(lambda place, _: names.get(round(place), "")))
     if max(map(len, names.values())) > 6:
         ax.tick_params(axis="x", labelrotation=30)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(
         xlim=(-0.5, len(timeline) - 0.5),
         ylim=(0, max(0.1, 1.25 * differs.max())),
