@@ -37,8 +37,14 @@ def estimate(
     reference: Annotated[Path | None, options.REFERENCE] = None,
     confidence: options.Confidence = 0.95,
     method: Annotated[str, Option(metavar="exact|vc", help="How the bound is proven.")] = "exact",
+    schedule: Annotated[
+        str, Option(metavar="fixed|weak|strong|growing", help="The error levels of --method vc.")
+    ] = "fixed",
     groups: Annotated[
         str | None, options.column_option("Names each row's subject. One row of each is counted.")
+    ] = None,
+    strata: Annotated[
+        str | None, options.column_option('Subtypes within which labelling is random, or "auto".')
     ] = None,
     max_bias: options.MaxBias = 1,
     columns: options.Columns,
@@ -54,15 +60,14 @@ def estimate(
     """
     exchange = Exchange(output, [table, mixture, reference], reading, learning)
     keywords = columns.keywords() | learning.keywords()
-    keywords.update(confidence=confidence, method=method)
+    keywords.update(confidence=confidence, method=method, schedule=schedule)
     keywords.update(groups=groups, max_bias=max_bias)
     if mixture and reference and not (table or label):
         rows = exchange.read(mixture)
         result = mp.estimate(mixture=rows, reference=exchange.read(reference), **keywords)
     elif table and label and not (mixture or reference):
         rows = exchange.read(table)
-        X, y = rows.drop(columns=label), rows[label].astype(str)
-        result = mp.estimate_from_labels(X, y, reference_value=reference_value, **keywords)
+        result = mp.estimate_from_labels(rows, label, reference_value=reference_value, **keywords)
     else:
         raise mp.InputError("Give either --mixture and --reference, or one table and --label.")
     exchange.deliver(result, rows)

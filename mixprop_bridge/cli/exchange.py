@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from mixprop_bridge.cli.advice import as_options
 from mixprop_bridge.cli.options import Learning, Output, Reading
 from mixprop_bridge.data.errors import InputError
 
@@ -103,4 +104,5 @@ def beside(table: pd.DataFrame, figures: pd.DataFrame, **constants: str) -> pd.D
 
 def show(as_json: bool, document: Any, *paragraphs: str) -> None:
     """Print either one JSON document or the paragraphs that say the same."""
-    typer.echo(json.dumps(document, indent=2) if as_json else "\n\n".join(filter(None, paragraphs)))
+    prose = "\n\n".join(filter(None, paragraphs))
+    typer.echo(json.dumps(document, indent=2) if as_json else as_options(prose))

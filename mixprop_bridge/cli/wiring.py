@@ -7,6 +7,7 @@ from typing import Any
 
 import typer
 
+from mixprop_bridge.cli.advice import as_options
 from mixprop_bridge.data.errors import InputError
 
 _REFUSED = 2
@@ -29,7 +30,7 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
                 values[name] = group(**{field: values.pop(field) for field in fields})
             function(**values)
         except InputError as error:
-            typer.echo(f"Error: {error}", err=True)
+            typer.echo(as_options(f"Error: {error}"), err=True)
             raise typer.Exit(_REFUSED) from None
 
     command.__name__, command.__doc__ = function.__name__, function.__doc__
