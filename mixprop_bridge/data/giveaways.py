@@ -76,6 +76,8 @@ def _names_subjects(column: Column, parts: list[Floats], tables: list[Values]) -
     return bool(
         np.count_nonzero(np.diff(order < len(first))) >= _FEWEST_SUBJECTS / 2
         or np.bincount(counts).max() >= 0.8 * len(counts)
-        or (names[order][1:] == names[order][:-1] + 1).mean() > NEARLY_ALL
-        and names.max() - names.min() < len(names) / NEARLY_ALL
+        or (
+            (names[order][1:] == names[order][:-1] + 1).mean() > NEARLY_ALL
+            and names.max() - names.min() < len(names) / NEARLY_ALL
+        )
     )

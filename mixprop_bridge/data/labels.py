@@ -53,7 +53,7 @@ def read_labels(X: Any, y: Any) -> Labelled:
         labels = table.at(position)
         table = table.select([at for at in range(len(table.names)) if at != position])
     else:
-        labels = one_for_each_row(y, table.index, "labels")
+        labels = one_for_each_row(y, len(table), "labels")
     notes = []
     if isinstance(y, pd.Series) and isinstance(X, pd.DataFrame) and _is_reordered(y.index, X.index):
         if not any(index.equals(pd.RangeIndex(len(y))) for index in (y.index, X.index)):
@@ -76,12 +76,12 @@ def read_labels(X: Any, y: Any) -> Labelled:
     return Labelled(table, codes, tuple(named.values()), tuple(notes))
 
 
-def one_for_each_row(cells: Any, index: pd.Index, what: str) -> pd.Series:
-    """Return a list, an array or a series as one column, which must be as long as `index`."""
+def one_for_each_row(cells: Any, n_rows: int, what: str) -> pd.Series:
+    """Return a list, an array or a series as one column, of `n_rows` cells."""
     table = as_table(cells, f"list of {what}")
-    if (len(table), len(table.names)) != (len(index), 1):
+    if (len(table), len(table.names)) != (n_rows, 1):
         raise InputError(
-            f"There are {len(index):,} rows, but the {what} have the shape "
+            f"There are {n_rows:,} rows, but the {what} have the shape "
             f"{(len(table), len(table.names))}. Give one for each row."
         )
     return table.at(0)

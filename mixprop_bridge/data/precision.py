@@ -63,9 +63,7 @@ def coarser_decimals(tables: Sequence[Floats]) -> dict[int, int]:
         is_open[columns[~finer.any(axis=0)]] = False
         for place in np.flatnonzero(finer.any(axis=0) & ~finer.all(axis=0)):
             column, counts = int(columns[place]), finer[:, place]
-            # Zero is round at any precision, so it is no evidence.
-            sizes = np.array([np.count_nonzero(present(table[:, column])) for table in tables])
-            if sizes[counts == 0].max() >= _FEWEST_ROUNDED and (2 * counts > sizes).any():
+            if _was_rounded([present(table[:, column]) for table in tables], counts):
                 found[column], is_open[column] = decimals, False
     return found
 
@@ -87,6 +85,14 @@ def near_twins(tables: Sequence[Floats]) -> list[int]:
         if len(distinct) <= _FEW_VALUES and len(np.unique(to_single(small))) < len(small):
             found.append(column)
     return found
+
+
+def _was_rounded(parts: Sequence[Floats], n_finer: Ints) -> bool:
+    # Zero is round at any precision, and a constant was never measured: neither is evidence.
+    sizes = np.array([np.count_nonzero(part) for part in parts])
+    is_round = (n_finer == 0) & (sizes >= _FEWEST_ROUNDED)
+    varies = any(parts[side].min() < parts[side].max() for side in np.flatnonzero(is_round))
+    return varies and bool((2 * n_finer > sizes).any())
 
 
 def _count_finer(table: Floats, columns: Ints, decimals: int) -> Ints:

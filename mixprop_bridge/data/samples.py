@@ -7,6 +7,7 @@ import pandas as pd
 
 from mixprop_bridge.data.arrays import Ints, Mask, Values
 from mixprop_bridge.data.encoding import Column
+from mixprop_bridge.data.schema import Schema
 from mixprop_bridge.data.tables import Table
 
 
@@ -18,8 +19,10 @@ class Samples:
         index: The user's labels for the mixture's rows.
         reference_groups: A code for each row's group, ordered by the group's name. No group has
             rows in both samples.
+        reference_strata: Each reference row's stratum, if a column names them.
         notes: What was dropped, repaired or looks suspect.
         kept: The columns that the user vouched for.
+        schema: Reads later rows into the same columns.
         source: The mixture as the user gave it, with the columns that were left out.
         as_given: The same rows without the repairs that were chosen by comparing the samples, or
             None if there were none.
@@ -31,8 +34,10 @@ class Samples:
     index: pd.Index
     reference_groups: Ints | None = None
     mixture_groups: Ints | None = None
+    reference_strata: pd.Series | None = None
     notes: tuple[str, ...] = ()
     kept: frozenset[str] = frozenset()
+    schema: Schema | None = field(default=None, repr=False)
     source: Table | None = field(default=None, repr=False)
     as_given: "Samples | None" = field(default=None, repr=False)
 
@@ -42,6 +47,7 @@ class Samples:
             self,
             reference=_rows(self.reference, reference),
             reference_groups=_rows(self.reference_groups, reference),
+            reference_strata=_rows(self.reference_strata, reference),
             mixture=_rows(self.mixture, mixture),
             mixture_groups=_rows(self.mixture_groups, mixture),
             index=_rows(self.index, mixture),
@@ -57,6 +63,7 @@ class Samples:
             reference=self.reference[:, left],
             mixture=self.mixture[:, left],
             columns=tuple(self.columns[at] for at in left),
+            schema=self.schema and self.schema.without(names),
             as_given=self.as_given and self.as_given.without(names),
         )
 

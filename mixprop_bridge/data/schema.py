@@ -55,7 +55,7 @@ class Schema:
         return self.precision.apply(values, self.names), given.index
 
     def convert(self, table: Table) -> tuple[Values, list[str]]:
-        """Return the rows before any rounding, and the columns in which an infinity became a gap."""
+        """Return the rows before any rounding, and the columns where an infinity became a gap."""
         names = self.names
         found = locate(names, table.names)
         if missing := [name for name, at in zip(names, found, strict=True) if at is None]:

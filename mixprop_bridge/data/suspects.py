@@ -21,8 +21,11 @@ REPEATS = "Many rows repeat within a sample and are not in the other"
 
 LOW_KAPPA = 0.2  # above this, no single column can have driven κ to zero
 
-_NEAR_ZERO = 0.04
-_N_BINS = 16
+_NEAR_ZERO = 0.025
+_LONE_LEAD = 0.3  # of the strongest column's ratio over the next
+_ROWS_IN_BIN = 25
+_MOST_BINS = 16
+_MOST_CODES = 16  # tried in one column
 _GAP_CODES = (-99999, -9999, -999, -99, -9, 999, 9999, 99999)
 _GAP_LEVELS = frozenset(["unknown", "missing", "none", "unk", "-", "-999", "not available"])
 
@@ -34,28 +37,31 @@ class Suspect:
     Attributes:
         columns: The columns at fault, if any are.
         cleared: The samples without the cause, or None if too little would be left.
+        least_rise: How far κ must rise without the cause for that to be worth telling.
     """
 
     cause: str
     columns: tuple[str, ...]
     cleared: Samples | None
+    least_rise: float = 0.05
 
 
 def suspect_columns(samples: Samples, kappa: float) -> Suspect | None:
     """Return the columns that may record how the data was collected, given the estimate of κ."""
     positions, (reference, mixture) = dense_columns([samples.reference, samples.mixture])
     columns = [samples.columns[position] for position in positions]
-    causes = {}
-    if kappa < LOW_KAPPA:
-        for column, first, second in zip(columns, reference.T, mixture.T, strict=True):
-            if _least_ratio(column, first, second) < _NEAR_ZERO:
-                causes[column.name] = SEPARATES
+    ratios = {
+        column.name: _least_ratio(column, first, second)
+        for column, first, second in zip(columns, reference.T, mixture.T, strict=True)
+        if kappa < LOW_KAPPA and column.name not in samples.kept
+    }
+    causes = {name: SEPARATES for name, ratio in ratios.items() if ratio < _NEAR_ZERO}
     for position in _one_sided_gaps(samples):
         causes[samples.columns[position].name] = ONE_SIDED_GAPS
     causes |= _one_sided_codes(columns, reference, mixture)
     causes = {name: causes[name] for name in sorted(causes) if name not in samples.kept}
     if not causes:
-        return None
+        return _lone_column(samples, ratios)
     cleared = samples.without(causes) if len(causes) < len(samples.columns) else None
     return Suspect(", or ".join(sorted(set(causes.values()))), tuple(causes), cleared)
 
@@ -79,29 +85,41 @@ def suspect_repeats(samples: Samples, census: Census | None) -> Suspect | None:
     return Suspect(REPEATS, (), once)
 
 
+def _lone_column(samples: Samples, ratios: dict[str, float]) -> Suspect | None:
+    """Suspect a column that holds κ down when no other comes close, as a change of unit does."""
+    if len(ratios) < 2:
+        return None
+    strongest, following = sorted(ratios, key=ratios.__getitem__)[:2]
+    if ratios[strongest] > min(LOW_KAPPA, ratios[following] - _LONE_LEAD):
+        return None
+    return Suspect(SEPARATES, (strongest,), samples.without([strongest]), least_rise=0.25)
+
+
 def _least_ratio(column: Column, reference: Floats, mixture: Floats) -> float:
     """Return a cautious min over sets A of F(A) / P0(A), among the sets of one column's values."""
     distinct, first, second = pooled_counts(
         (reference, np.ones(len(reference))), (mixture, np.ones(len(mixture)))
     )
+    scale = len(mixture) / len(reference)
     if column.levels is None:
-        # A value that the mixture alone has belongs to no bin, unless it lies inside one.
-        seen = np.flatnonzero((first > 0) & ~np.isnan(distinct))
-        bins = (first[seen].cumsum() - first[seen]) * _N_BINS // len(reference)
-        starts = seen[np.flatnonzero(np.diff(bins, prepend=-1))]
-        stops = seen[np.flatnonzero(np.diff(bins, append=_N_BINS))] + 1
-        first, second = (_sums(counts, starts, stops) for counts in (first, second))
-    # A level that is rare in the reference is often missing from the mixture by chance.
-    is_common = first * len(mixture) / len(reference) * _NEAR_ZERO >= 0.25
-    first, second = first[is_common & (first > 0)], second[is_common & (first > 0)]
+        first, second = _binned(first[~np.isnan(distinct)], second[~np.isnan(distinct)])
+    # What is rare in the reference is often missing from the mixture by chance.
+    is_common = first * min(scale, 1) >= 5
+    first, second = first[is_common], second[is_common]
     order = np.argsort(second / first, kind="stable")
-    found, expected = second[order].cumsum(), first[order].cumsum() * len(mixture) / len(reference)
+    found, seen = second[order].cumsum(), first[order].cumsum()
+    expected = scale * (seen - 2 * np.sqrt(seen * (1 - seen / len(reference))))
     return float(((found + 3 * np.sqrt(found) + 0.75) / expected).min(initial=np.inf))
 
 
-def _sums(counts: Floats, starts: Ints, stops: Ints) -> Floats:
-    running = np.append(0, counts.cumsum())
-    return np.asarray(running[stops] - running[starts])
+def _binned(reference: Floats, mixture: Floats) -> tuple[Floats, Floats]:
+    """Merge counts at rising values into bins of the reference, within its range."""
+    n_bins = np.clip(reference.sum() // _ROWS_IN_BIN, 1, _MOST_BINS)
+    below = reference.cumsum() - reference
+    inside = (below + reference > 0) & (below < reference.sum())
+    bins = (below[inside] * n_bins // max(reference.sum(), 1)).astype(np.intp)
+    first, second = (np.bincount(bins, counts[inside]) for counts in (reference, mixture))
+    return first.astype(float), second.astype(float)
 
 
 def _one_sided_gaps(samples: Samples) -> Ints:
@@ -123,7 +141,7 @@ def _one_sided_codes(columns: list[Column], reference: Floats, mixture: Floats) 
             spellings = Counter(keys)
             codes = {code: SPELLINGS for code, key in enumerate(keys) if spellings[key] > 1}
             codes |= {code: ONE_SIDED_GAPS for code, key in enumerate(keys) if key in _GAP_LEVELS}
-        for code, cause in list(codes.items())[:_N_BINS]:
+        for code, cause in list(codes.items())[:_MOST_CODES]:
             counts = np.array([[np.count_nonzero(table[:, place] == code)] for table in tables])
             if not counts.all() and _is_one_sided(counts, list(map(len, tables))).any():
                 causes[column.name] = cause

@@ -136,7 +136,7 @@ def as_table(data: Any, title: str) -> Table:
 
 def _as_frame(data: Any, title: str) -> Any:
     if isinstance(data, pd.DataFrame):
-        return data
+        return data.copy(deep=False)  # Shares the cells, but not later changes to the frame.
     try:
         if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
             return pa.table(data).to_pandas()

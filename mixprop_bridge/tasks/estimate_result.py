@@ -1,14 +1,21 @@
 """The result of the main job."""
 
+from collections.abc import Hashable
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from mixprop_bridge.data.arrays import Floats
+from mixprop_bridge.data.arrays import Floats, Mask
+from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.labels import one_for_each_row
 from mixprop_bridge.data.samples import Samples
+from mixprop_bridge.data.separation import separation
 from mixprop_bridge.sieve.tally import Tally
+from mixprop_bridge.tasks.doubts import Doubt
+from mixprop_bridge.tasks.residual import empirical_roc, residual_weights
 from mixprop_bridge.tasks.result import Result
+from mixprop_bridge.tasks.subgroups import shares_by
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +29,7 @@ class Evidence:
         order: The counted rows along the order that gave the blend's bound.
         held_out: The rows along the held-out scores that gave the estimate.
         samples: The checked rows, or None if only scores were given.
+        in_mixture: If both samples came from one table, which of its rows are the mixture.
     """
 
     order: Tally
@@ -29,6 +37,7 @@ class Evidence:
     reference_scores: Floats
     mixture_scores: Floats
     samples: Samples | None = field(default=None, repr=False)
+    in_mixture: Mask | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -45,6 +54,13 @@ class Estimate(Result):
         capped: Whether the estimate lay above the bound and was lowered to it.
         n_reference: The size of the reference, or None for a known distribution.
         one_table: Whether both samples came from one labelled table.
+        n_groups: With `groups=`, the mixture's number of groups. κ is then a share of these.
+        n_copies: The mixture's rows that are copies of reference rows. They count towards κ, but
+            not in `evidence`'s scores.
+        doubts: Differences that may be only clerical, each with the figures without it.
+        schedule: For `method="vc"`, the schedule of its error budget.
+        levels: For `method="vc"`, each class of sets with its dimension, penalties and bound.
+        strata: With `strata=`, each one's size in the reference, and its share and bound.
     """
 
     kappa: float
@@ -57,7 +73,55 @@ class Estimate(Result):
     n_reference: int | None
     n_mixture: int
     one_table: bool = False
+    n_groups: int | None = None
+    n_copies: int = 0
+    doubts: tuple[Doubt, ...] = ()
+    schedule: str | None = None
+    levels: pd.DataFrame | None = None
+    strata: pd.DataFrame | None = None
     evidence: Evidence
+
+    def by(self, column: Any) -> pd.DataFrame:
+        """Estimate the share in each subgroup of the mixture. These figures have no bound.
+
+        Args:
+            column: The name of any of the mixture's columns, even an ignored one, or a value for
+                each row in order. Floats with many values are cut into fifths.
+
+        Returns:
+            For each subgroup `n_rows`, how many of them are like the reference (`n_like`), and
+            that share (`kappa`).
+        """
+        in_mixture = self.evidence.in_mixture
+        if isinstance(column, Hashable) and not isinstance(column, tuple | range):
+            source = self._samples("by(name)").source
+            if source is None:
+                raise InputError("This result has no named columns. Give a value for each row.")
+            subgroups = source.column(column)
+        elif in_mixture is not None and len(column) == len(in_mixture):
+            subgroups = one_for_each_row(column, len(in_mixture), "subgroups")[in_mixture]
+        else:
+            subgroups = one_for_each_row(column, len(self.rows), "subgroups")
+        return shares_by(self.rows["p_reference"], subgroups)
+
+    def columns(self) -> pd.DataFrame:
+        """Return which columns separate the samples, each taken alone, the most telling first.
+
+        `distance` is the largest difference between the samples' shares of some set of the
+        column's values, from 0 to 1. `reference` and `mixture` give a typical value in each.
+        """
+        samples = self._samples("columns()")
+        return separation(samples.reference, samples.mixture, samples.columns)
+
+    def roc(self) -> pd.DataFrame:
+        """Return the held-out ROC curve, with the lines whose slopes are `kappa` and `upper`."""
+        copied = self.n_copies / self.n_mixture
+        slopes = ((share - copied) / (1 - copied) for share in (self.kappa, self.upper))
+        return empirical_roc(self.evidence.held_out, *slopes)
+
+    def residual_weights(self) -> "pd.Series[float]":
+        """Return weights on the mixture's rows under which they represent the other class."""
+        return residual_weights(self.rows["p_reference"])
 
     def summary(self) -> str:
         from mixprop_bridge.views.text.estimate import summarise
@@ -70,7 +134,7 @@ class Estimate(Result):
         return plot_ratio(self, ax=ax)
 
     def to_dict(self) -> dict[str, Any]:
-        families = self.families.astype(object).where(self.families.notna(), None)
+        levels = self.levels
         return {
             "kappa": self.kappa,
             "upper": self.upper,
@@ -80,7 +144,23 @@ class Estimate(Result):
             "capped": self.capped,
             "n_reference": self.n_reference,
             "n_mixture": self.n_mixture,
-            "families": families.to_dict("index"),
+            "n_groups": self.n_groups,
+            "n_copies": self.n_copies,
+            "doubts": [asdict(doubt) | {"columns": list(doubt.columns)} for doubt in self.doubts],
+            "families": _plain(self.families).to_dict("index"),
+            "schedule": self.schedule,
+            "levels": None if levels is None else _plain(levels.reset_index()).to_dict("records"),
+            "strata": None if self.strata is None else _plain(self.strata).to_dict("index"),
             "notes": list(self.notes),
             "run": asdict(self.run),
         }
+
+    def _samples(self, question: str) -> Samples:
+        if self.evidence.samples is None:
+            raise InputError(f"{question} needs the columns, and this result came from scores.")
+        return self.evidence.samples
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    """Return Python's own numbers, with None for a gap."""
+    return table.astype(object).where(table.notna(), None)

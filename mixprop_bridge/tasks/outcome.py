@@ -1,0 +1,80 @@
+"""Run the sieve so that no repair can lower the bound. docs/inputs.md has the arguments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+from scipy.special import betaincinv
+
+from mixprop_bridge.data.arrays import Floats
+from mixprop_bridge.data.copies import Copies, find_copies
+from mixprop_bridge.data.hashing import Census
+from mixprop_bridge.data.samples import Samples
+from mixprop_bridge.sieve.engine import Finding
+from mixprop_bridge.sieve.settings import MAX_CONFIDENCE, Settings
+
+Sieve: TypeAlias = Callable[[Samples, Settings], Finding]
+
+_COPIES_BUDGET = 0.3  # the part of δ that bounds the share of copies, if there are any
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A finding, and what turns its figures into figures for the whole mixture.
+
+    Attributes:
+        sifted: What the finding came from: the samples without any copies of reference rows.
+        most_copied: An upper limit on the share of copies, which fails with chance `copies_delta`.
+    """
+
+    finding: Finding
+    sifted: Samples
+    max_bias: float
+    copies: Copies | None = None
+    most_copied: float = 0.0
+    copies_delta: float = 0.0
+
+    @property
+    def kappa(self) -> float:
+        share = float(self.copies.rows.mean()) if self.copies else 0.0
+        return min(share + (1 - share) * self.finding.kappa, self.upper)
+
+    @property
+    def upper(self) -> float:
+        return self.lift(self.finding.upper)
+
+    @property
+    def p_reference(self) -> Floats:
+        """For each row of the mixture, the probability that it is like the reference."""
+        scored = self.finding.calibration(self.finding.mixture_scores)
+        if self.copies is None:
+            return scored
+        everyone = np.ones(len(self.copies.rows))
+        everyone[~self.copies.rows] = scored
+        return everyone
+
+    def lift(self, bound: float) -> float:
+        """Turn one of the finding's bounds into a bound on κ."""
+        return float(min(self.max_bias * (bound + self.most_copied * (1 - bound)), 1.0))
+
+
+def sift(
+    samples: Samples, census: Census | None, sieve: Sieve, settings: Settings, max_bias: float
+) -> Outcome:
+    """Set any copies of reference rows aside, and run the sieve on the rest."""
+    copies = find_copies(census)
+    if copies is None or not copies.count:
+        return Outcome(_cautious(samples, sieve, settings), samples, max_bias, copies)
+    confidence = min(1 - (1 - _COPIES_BUDGET) * settings.delta, MAX_CONFIDENCE)
+    delta = confidence - settings.confidence
+    rest = samples.take(mixture=~copies.rows)
+    finding = _cautious(rest, sieve, replace(settings, confidence=confidence))
+    clopper_pearson = betaincinv(copies.count + 1, len(rest.index), 1 - delta)
+    return Outcome(finding, rest, max_bias, copies, float(clopper_pearson), delta)
+
+
+def _cautious(samples: Samples, sieve: Sieve, settings: Settings) -> Finding:
+    """A repair that was chosen by comparing the samples may raise the bound, but never lower it."""
+    versions = [samples] if samples.as_given is None else [samples, samples.as_given]
+    return max((sieve(version, settings) for version in versions), key=lambda found: found.upper)
