@@ -94,6 +94,16 @@ def test_a_command_offers_every_keyword_with_the_same_default(command, call):
             assert (options[name] or None) == (keyword.default or None), name
 
 
+@pytest.mark.parametrize(
+    "keywords",
+    [{"method": "vc", "schedule": "weak"}, {"strata": "auto"}, {"groups": "x2"}],
+    ids=str,
+)
+def test_options_of_estimate_alone_reach_the_call(keywords):
+    options = " ".join(f"--{name} {value}" for name, value in keywords.items())
+    assert answer(f"estimate {TWO_FILES} {options}") == as_json(mp.estimate(**SAMPLES, **keywords))
+
+
 def test_all_mixes_with_names(monkeypatch):
     install(monkeypatch, MEANS, mp.Family(name="slow", fit=MEANS.fit, default=False))
     assert "slow" not in answer(f"estimate {TWO_FILES}")["families"]

@@ -61,7 +61,7 @@ def estimate(
     exchange = Exchange(output, [table, mixture, reference], reading, learning)
     keywords = columns.keywords() | learning.keywords()
     keywords.update(confidence=confidence, method=method, schedule=schedule)
-    keywords.update(groups=groups, max_bias=max_bias)
+    keywords.update(groups=groups, strata=strata, max_bias=max_bias)
     if mixture and reference and not (table or label):
         rows = exchange.read(mixture)
         result = mp.estimate(mixture=rows, reference=exchange.read(reference), **keywords)
