@@ -16,6 +16,9 @@ import numpy as np
 
 from mixprop_families.r import installation
 
+# Every call brings a new table, so on its small first heap R would collect garbage at each one.
+_COMMAND_LINE = ("mixprop", "--quiet", "--no-save", "--no-restore", "--min-vsize=256M")
+
 _finding = threading.Lock()
 
 
@@ -76,7 +79,7 @@ def _start_up_environment() -> Iterator[None]:
 def _start(runtime: Path) -> Any:
     r = _rpy2()
     if not r.embedded.isinitialized():
-        r.embedded.set_initoptions(("mixprop", "--quiet", "--no-save", "--no-restore"))
+        r.embedded.set_initoptions(_COMMAND_LINE)
         with _start_up_environment(), _restoring_ctrl_c(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "R is not initialized by the main thread")
             r.initr(interactive=False)
@@ -127,7 +130,7 @@ def _to_r(value: Any) -> Any:
         case None:
             return r.NULL
         case np.ndarray():
-            vector = r.FloatSexpVector.from_memoryview(memoryview(value.ravel(order="F")))
+            vector = r.FloatSexpVector.from_memoryview(value.ravel(order="F").data)
             if value.ndim > 1:
                 vector.do_slot_assign("dim", r.IntSexpVector(value.shape))
             return vector
@@ -155,5 +158,5 @@ def _from_r(value: Any) -> Any:
         case r.RTYPES.REALSXP:
             return np.array(value.memoryview())
         case r.RTYPES.RAWSXP:
-            return bytes(value.memoryview())
+            return bytes(r.vector_memoryview(value, "char", "B"))
     return value[0]

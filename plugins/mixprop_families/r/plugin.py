@@ -22,7 +22,7 @@ _DEFAULTS = ("glm", "rpart")
 
 def built_in_code(model: str) -> str:
     """Return a built-in model's script, after the helpers that they all share."""
-    return read_code(_MODELS / "columns.R") + read_code(_MODELS / f"{model}.R")
+    return "\n".join(read_code(_MODELS / name) for name in ("columns.R", f"{model}.R"))
 
 
 @mp.hookimpl

@@ -51,9 +51,11 @@ as_utf8 <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
 with_seed <- function(seed, code) {
   session <- globalenv()
   before <- session$.Random.seed
-  on.exit(
+  on.exit({
     if (is.null(before)) rm(".Random.seed", envir = session) else session$.Random.seed <- before
-  )
+    # An empty draw reloads the generator, whose state reticulate writes back when Python returns.
+    sample.int(1, 0)
+  })
   set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
   code
 }
@@ -145,7 +147,8 @@ verbs <- list(
   save = function(key) {
     object <- fetch(key)
     loaded <- named_in(object, loadedNamespaces())
-    serialize(list(object = object, loaded = loaded, attached = named_in(object, .packages())), NULL)
+    attached <- named_in(object, .packages())
+    serialize(list(object = object, loaded = loaded, attached = attached), NULL)
   },
   restore = function(bytes) {
     saved <- unserialize(bytes)

@@ -21,4 +21,3 @@ softened <- function(is_reference) ifelse(is_reference, 0.99, 0.01)
 
 # With no column that varies there is no model, and all rows tie.
 ties <- function(x) numeric(nrow(x))
-

@@ -4,7 +4,7 @@ fit <- function(x, is_reference) {
     return(NULL)
   }
   # A tree would learn rare levels by heart.
-  common <- lapply(x[columns], function(column) if (is.factor(column)) which(tabulate(column) >= 10))
+  common <- lapply(x[columns], \(column) if (is.factor(column)) which(tabulate(column) >= 10))
   model <- list(columns = columns, common = common)
   # The formula's environment is stored with the tree, so it must not be this one.
   model$tree <- rpart::rpart(

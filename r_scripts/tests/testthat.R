@@ -1,0 +1,4 @@
+library(testthat)
+library(mixpropbridge)
+
+test_check("mixpropbridge")
