@@ -73,31 +73,3 @@ estimate_from_scores <- function(..., mixture, reference) {
   fit <- call_engine("estimate_from_scores", options = options)
   as_result(fit, "mixprop", cbind(score = mixture))
 }
-
-#' Follow-up questions and the report
-#'
-#' `mixprop_by()` gives the share in each subgroup of the mixture. `mixprop_columns()` says which
-#' columns tell the other rows from the reference. `mixprop_report()` writes one self-contained
-#' HTML page for any result.
-#'
-#' @param fit A result of [mixprop()], or for the report of any task.
-#' @param by The name of a column, or one value for each row of the mixture.
-#' @param path Where to write the page.
-#' @param ... Options of the engine, by name.
-#' @return A data frame, or invisibly the page's path.
-#' @examplesIf engine_available()
-#' biopsies <- breast_cancer()
-#' fit <- mixprop(mixture = biopsies$mixture, reference = biopsies$reference, families = "linear")
-#' mixprop_by(fit, ifelse(biopsies$mixture[["mean texture"]] > 19, "rough", "smooth"))
-#' head(mixprop_columns(fit))
-#' mixprop_report(fit, tempfile(fileext = ".html"))
-#' @export
-mixprop_by <- function(fit, by, ...) call_method(fit, "by", list(by), list(...))
-
-#' @rdname mixprop_by
-#' @export
-mixprop_columns <- function(fit, ...) call_method(fit, "columns", options = list(...))
-
-#' @rdname mixprop_by
-#' @export
-mixprop_report <- function(fit, path) invisible(call_method(fit, "report", list(path.expand(path))))

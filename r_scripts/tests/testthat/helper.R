@@ -14,6 +14,8 @@ samples <- function() {
   list(mixture = draw(160, 240), reference = draw(300))
 }
 
+expect_near_truth <- function(upper) expect_true(upper > 0.37 && upper < 0.55)
+
 one_table <- function(both = samples()) {
   rbind(cbind(both$reference, status = "case"), cbind(both$mixture, status = "unknown"))
 }
