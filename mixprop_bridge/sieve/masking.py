@@ -8,21 +8,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixprop_bridge.data.arrays import Floats, Ints, Mask
+from mixprop_bridge.data.arrays import Floats, Ints, Mask, Values
 from mixprop_bridge.data.encoding import Encoder
+from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.features import Features
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
-from mixprop_bridge.sieve.blend import Blend, standardised
+from mixprop_bridge.sieve.blend import Blend, MemberFailed, standardised
 from mixprop_bridge.sieve.discovery import Ladder, binned_q_values
 from mixprop_bridge.sieve.geometry import DISTANCE, ISOLATION, WALK, Walks
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel, open_panel
 from mixprop_bridge.sieve.pool import Pool, deal
-from mixprop_bridge.sieve.scoring import score_rows
+from mixprop_bridge.sieve.scoring import score_mingled
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
 from mixprop_bridge.sieve.stacking import novelty_weights
 from mixprop_bridge.sieve.tally import Tally
+from mixprop_bridge.sieve.workers import Workers
 
 MAX_MASKED = 40_000
 MAX_TEACHING = 10_000
@@ -30,6 +32,7 @@ N_FOLDS = 5
 
 _ENOUGH_DECOYS = 250
 _LAST_ROWS = 40
+_NULL_SHARE = 0.8  # a guess at the masked rows', for families that model it
 _N_REWALKS = 8
 _N_BINS = 2000
 _PRIOR = {DISTANCE.name: 0.6, ISOLATION.name: 0.4, WALK.name: 0.6}
@@ -57,6 +60,16 @@ class Sorter:
     blend: Blend
     encoder: Encoder
     edges: Floats
+
+    def scores(
+        self, tables: Sequence[tuple[Values, Ints]], workers: Workers, rng: np.random.Generator
+    ) -> list[Floats]:
+        """Score some rows of each table. They are mingled, so that no chunk is all decoys."""
+        try:
+            return score_mingled(self.blend, self.encoder, tables, workers, rng)
+        except MemberFailed as failure:
+            name, why = failure.args
+            raise InputError(f"Family {name} failed on new rows: {why}. Leave it out.") from failure
 
     def bins(self, scores: Floats) -> Ints:
         """Return each score's bin. Bin 0 is the ordinary end."""
@@ -100,9 +113,8 @@ def rank_novelties(samples: Samples, families: Sequence[Family], settings: Setti
             q_values, places = ladder.q_values[steps], -1.0 * steps
         else:
             sorter = freeze(panel, pool, teaching, len(mixture_rows) / n_masked)
-            scorer = sorter.blend, sorter.encoder
-            decoys = score_rows(*scorer, samples.reference, panel.workers, decoy_rows)
-            places = score_rows(*scorer, samples.mixture, panel.workers)
+            tables = (samples.reference, decoy_rows), (samples.mixture, np.sort(mixture_rows))
+            decoys, places = sorter.scores(tables, panel.workers, rng)
             ladder, by_bin = binned_q_values(sorter.counts(decoys), sorter.counts(places), 1)
             q_values = by_bin[sorter.bins(places)]
     return Ranking(q_values=q_values, places=places, ladder=ladder, notes=panel.notes)
@@ -140,7 +152,8 @@ def _held_out_scores(
     """Cross-fit teaching rows against masked ones. Return each family's column, and one fold."""
     folds = deal(teaching, N_FOLDS, panel.streams.rng("folds"))
     held_out = [folds == fold for fold in range(N_FOLDS)]
-    lessons = [Lesson.split(features, teaching, ~rows, rows) for rows in held_out]
+    ceiling = teaching.sum() / (teaching.sum() + _NULL_SHARE * (~teaching).sum())
+    lessons = [Lesson.split(features, teaching, ~rows, rows, ceiling) for rows in held_out]
     fits = panel.teach("learning", lessons)
     scores = np.empty((len(features), len(fits[0])))
     for rows, fold in zip(held_out, fits, strict=True):

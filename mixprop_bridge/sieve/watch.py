@@ -19,13 +19,13 @@ from mixprop_bridge.sieve.workers import Job, Workers
 N_BINS = 400
 
 _RAREST = 0.002
-_FAMILY_WEIGHT = 0.25
-_ISOLATION_WEIGHT = 0.8
+_FAMILY_WEIGHT = 0.2
+_ISOLATION_WEIGHT = 0.65
 _CHUNK_CELLS = 2**19
 _TOP = -(_FAMILY_WEIGHT + _ISOLATION_WEIGHT) * np.log(_RAREST)
 
 RARITY = np.exp(np.linspace(0, _TOP, N_BINS))
-"""For each bin, roughly one over the share of reference rows that are as unusual."""
+"""For each bin of the score, a weight that grows as reference rows like its own get rarer."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from mixprop_bridge.sieve.alarm import judge, moved_shares, proven_rate
 from mixprop_bridge.sieve.sentry import post_sentry
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
 from mixprop_bridge.sieve.watch import Census
-from mixprop_bridge.sieve.workers import Workers
+from mixprop_bridge.sieve.workers import Workers, serial_blas
 from mixprop_bridge.tasks.batch_check import BatchCheck
 from mixprop_bridge.tasks.novelty import check_rate
 from mixprop_bridge.tasks.progress import showing_progress
@@ -114,6 +114,7 @@ class Monitor:
         """How many batches the baseline has."""
         return len(self._baseline)
 
+    @serial_blas()
     def check(self, batch: Any, *, name: Hashable = None) -> BatchCheck:
         """Compare one batch with the baseline. `name` labels it in the summary and the timeline."""
         sentry = self._sentry
