@@ -261,7 +261,8 @@ def _match_precision(aligned: Aligned, places: dict[str, Places]) -> Aligned:
     if not aligned.schema.is_sparse:
         single |= {names[position] for position in near_twins(tables)}
         if len(tables) > 1:
-            decimals = {names[at]: count for at, count in coarser_decimals(tables).items()}
+            found = {names[at]: count for at, count in coarser_decimals(tables).items()}
+            decimals = {name: count for name, count in found.items() if name not in aligned.kept}
     precision = Precision(decimals, frozenset(single))
     repairs = [(name, "all values were cut to float32, as some were") for name in sorted(single)]
     repairs += [

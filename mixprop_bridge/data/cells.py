@@ -1,8 +1,10 @@
 """Read the cells of one column: as words, as numbers or as times."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -21,7 +23,10 @@ _DAY = (
     r"(19|20)\d\d[-/.]\d\d?[-/.]\d\d?|(19|20)\d\d-[01]\d|\d\d?[-/.]\d\d?[-/.](19|20)\d\d"
     rf"|\d\d?/\d\d?/\d\d|\d\d?[- ]?{_MONTH}[- ,]*\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
 )
-_TIME = rf"^(({_DAY})([t ,]+{_CLOCK})?|{_CLOCK})$"
+TIMES = rf"^(({_DAY})([t ,]+{_CLOCK})?|{_CLOCK})$"
+QUANTITIES = r"^[$€£¥]?[+-]?(\d+([,.']\d+)*,\d+(\.\d+)?|\d+(\.\d+ ?| )[a-zµ°][a-z/]{0,5})$"
+_DRESSED = re.compile(r"([-(]?) ?[$€£¥]? ?(-?)(\d+\.?\d*|\.\d+)(e[+-]?\d+)? ?[%$€£¥]?([-)]?)")
+_PLAIN_SIGNS = str.maketrans("−–－．％", "---.%")
 _LARGEST_EXACT = 2**53
 
 
@@ -52,8 +57,12 @@ class Words:
                 "Spread them over several columns, or leave the column out with ignore=."
             ) from error
         texts = pc.utf8_trim_whitespace(raw)
+        is_padded = not texts.equals(raw)
+        if pc.all(pc.string_is_ascii(texts)).as_py() is False:
+            # An accented letter has two encodings, which look the same.
+            texts = pa.array([normalize("NFC", text) for text in texts.to_pylist()])
         is_gap = _mask(pc.is_in(pc.utf8_lower(texts), _GAPS))
-        marks, is_padded = frozenset[str](), not texts.equals(raw)
+        marks = frozenset[str]()
         if is_gap.any():
             marks = frozenset(texts.filter(is_gap).to_pylist())
             codes = np.append(np.where(is_gap, -1, np.cumsum(~is_gap) - 1), -1)[codes]
@@ -76,12 +85,10 @@ class Words:
 
     @cached_property
     def numbers(self) -> Floats:
-        """The same, with true and false as 1 and 0."""
+        """The same, and also true, false, and numbers that are dressed as in "$12" or "(1.5)"."""
         numbers = self.numerals.copy()
         words = np.flatnonzero(np.isnan(numbers))
-        numbers[words] = [
-            _TRUTHS.get(text.lower(), np.nan) for text in self.texts.take(words).to_pylist()
-        ]
+        numbers[words] = list(map(_undressed, self.texts.take(words).to_pylist()))
         return numbers
 
     @cached_property
@@ -92,14 +99,13 @@ class Words:
             levels[position] = repr(float(self.numerals[position]) + 0.0).removesuffix(".0")
         return levels
 
-    @property
-    def n_times(self) -> int:
-        """The number of rows that hold a date or a time of day."""
+    def count(self, pattern: str) -> int:
+        """Return the number of rows that match `TIMES` or `QUANTITIES`."""
         # Compiling the pattern costs more than all else for a column of plain words.
-        if not pc.any(pc.match_substring_regex(self.texts, r"\d\d")).as_py():
+        if not pc.any(pc.match_substring_regex(self.texts, r"\d")).as_py():
             return 0
-        is_time = _mask(pc.match_substring_regex(self.texts, _TIME, ignore_case=True))
-        return int(self.counts[is_time].sum())
+        matches = _mask(pc.match_substring_regex(self.texts, pattern, ignore_case=True))
+        return int(self.counts[matches].sum())
 
     def spread(self, per_text: Floats) -> Floats:
         """Return for each row the value of its text, and NaN for a gap."""
@@ -116,7 +122,16 @@ def seconds(cells: pd.Series) -> Floats:
             )
         times = pd.to_datetime(cells, errors="coerce", format="mixed", utc=True)
         cells = times - pd.Timestamp("1970-01-01", tz="UTC")
-    return cells.dt.total_seconds().to_numpy(float, na_value=np.nan)
+    return np.asarray(cells.dt.total_seconds().to_numpy(float, na_value=np.nan))
+
+
+def _undressed(text: str) -> float:
+    match = _DRESSED.fullmatch(text.lower().translate(_PLAIN_SIGNS))
+    if match is None:
+        return _TRUTHS.get(text.lower(), np.nan)
+    before, minus, digits, exponent, after = match.groups("")
+    sign = {"": 1, "-": -1, "()": -1}.get(before + minus + after, np.nan)
+    return sign * float(digits + exponent)
 
 
 def _as_text(distinct: Any) -> Any:

@@ -41,14 +41,14 @@ def row_hashes(values: Values) -> NDArray[np.uint64]:
     """Return a 64-bit hash of each row."""
     salts = np.random.default_rng(0).integers(2**64, size=values.shape[1], dtype=np.uint64) | 1
     if sparse.issparse(values):
-        totals = np.cumsum(_words(values.data) * salts[values.indices])
-        return np.diff(np.concatenate([np.zeros(1, np.uint64), totals])[values.indptr])
+        totals: NDArray[np.uint64] = np.cumsum(_words(values.data) * salts[values.indices])
+        return np.asarray(np.diff(np.append(np.uint64(0), totals)[values.indptr]))
     return np.concatenate([_words(chunk) @ salts for chunk in chunks(values)])
 
 
 def _words(cells: Floats) -> NDArray[np.uint64]:
     # Gaps and zeros each have several bit patterns, and short numbers end in many zero bits.
-    bits = np.fmin(cells + 0.0, np.inf, dtype=np.float64).view(np.uint64)
+    bits: NDArray[np.uint64] = np.fmin(cells + 0.0, np.inf, dtype=np.float64).view(np.uint64)
     bits ^= bits >> np.uint64(29)
     bits *= np.uint64(0x9E3779B97F4A7C15)
     bits ^= bits >> np.uint64(32)

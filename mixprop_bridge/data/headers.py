@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import TypeAlias
+from unicodedata import normalize
 
 from mixprop_bridge.data.errors import InputError
 
@@ -25,8 +26,9 @@ def as_names(labels: ColumnNames) -> list[str]:
     """Return the names in an argument such as `ignore=`."""
     if labels is None:
         return []
-    several = isinstance(labels, Iterable) and not isinstance(labels, str)
-    return [header_text(label) for label in (labels if several else [labels])]  # type: ignore[union-attr]
+    if isinstance(labels, Iterable) and not isinstance(labels, str):
+        return list(map(header_text, labels))
+    return [header_text(labels)]
 
 
 def locate(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
@@ -63,4 +65,4 @@ def listed(names: Iterable[object]) -> str:
 
 
 def _key(name: str) -> str:
-    return _SEPARATORS.sub("", name).casefold()
+    return _SEPARATORS.sub("", normalize("NFKC", name)).casefold()

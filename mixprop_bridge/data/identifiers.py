@@ -36,11 +36,11 @@ def is_identifier(column: Column, parts: Sequence[Floats]) -> bool:
     """
     pooled = present(np.concatenate(parts))
     n_tables = len(parts)
-    if len(pooled) <= n_tables or 2 * n_tables * (pooled.max() / 2 - pooled.min() / 2 + 1) < (
-        NEARLY_ALL * len(pooled)
-    ):
+    if len(pooled) <= n_tables:
         return False
-    if (np.floor(pooled) < pooled).any() or np.abs(pooled).max() > 2**64:
+    least, most = float(pooled.min()), float(pooled.max())
+    has_room = n_tables * (most - least + 1) >= NEARLY_ALL * len(pooled)
+    if not has_room or max(most, -least) > 2**64 or (np.floor(pooled) < pooled).any():
         return False
     pooled.sort()
     if column.levels is not None or is_id_name(column.name):

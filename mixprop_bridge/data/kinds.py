@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from mixprop_bridge.data.cells import Words
+from mixprop_bridge.data.cells import QUANTITIES, TIMES, Words
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.headers import listed
@@ -18,6 +18,7 @@ from mixprop_bridge.data.tables import Table
 Places: TypeAlias = Sequence[tuple[Table, int]]
 """The tables that have a column, each with its position there."""
 
+_MOST = 0.8
 _MOST_CODES = 25  # with no more numerals than this beside words, as in 1, 2, "3+", all are levels
 
 
@@ -57,13 +58,27 @@ def kind_of(name: str, places: Places, *, keep: bool) -> Kind:
     is_declared = any(isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes)
     if not n_cells or (not is_declared and _holds_numbers(parts)):
         return _numbers(name, parts)
-    if sum(part.n_times for part in parts) >= 0.8 * n_cells:
+    if sum(part.count(TIMES) for part in parts) >= _MOST * n_cells:
         return times
     spelt = [set(part.levels) for part in parts]
     levels = set[str]().union(*spelt)
+    if not keep and len(levels) > _MOST_CODES:
+        _refuse_quantities(name, parts, n_cells)
     if not keep and len(levels) >= max(NEARLY_ALL * n_cells, 10):
         return Kind(Column(name), useless="text that is unique to each row")
     return _category(name, parts, spelt)
+
+
+def _refuse_quantities(name: str, parts: Sequence[Words], n_cells: int) -> None:
+    """As levels, or dropped for being unique, such a measurement would be lost."""
+    n_quantities = sum(part.count(QUANTITIES) for part in parts)
+    n_numbers = sum(int(part.counts[~np.isnan(part.numbers)].sum()) for part in parts)
+    if n_quantities and n_quantities + n_numbers >= _MOST * n_cells:
+        raise InputError(
+            f"Column {name!r} holds numbers with commas or units, such as "
+            f"{min(_words_among_numbers(parts))!r}. Convert it to plain numbers, or pass "
+            f"keep={[name]} to read it as a category."
+        )
 
 
 def _holds_numbers(parts: Sequence[Words]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -103,12 +104,13 @@ def _is_reordered(first: pd.Index, second: pd.Index) -> bool:
 
 
 def _rank(label: Any) -> tuple[bool, Any]:
-    is_number = isinstance(label, int | float | np.number)
+    label = label.item() if isinstance(label, np.number) else label
+    is_number = isinstance(label, int | float)
     return not is_number, label if is_number else str(label).strip()
 
 
 def _meaning(label: Hashable) -> Hashable:
-    text = str(label).strip().casefold()
+    text = normalize("NFC", str(label)).strip().casefold()
     try:
         return float({"true": "1", "false": "0"}.get(text, text))
     except ValueError:

@@ -88,11 +88,10 @@ def near_twins(tables: Sequence[Floats]) -> list[int]:
 
 
 def _was_rounded(parts: Sequence[Floats], n_finer: Ints) -> bool:
-    # Zero is round at any precision, and a constant was never measured: neither is evidence.
+    # Zero is round at any precision, so it is no evidence.
     sizes = np.array([np.count_nonzero(part) for part in parts])
     is_round = (n_finer == 0) & (sizes >= _FEWEST_ROUNDED)
-    varies = any(parts[side].min() < parts[side].max() for side in np.flatnonzero(is_round))
-    return varies and bool((2 * n_finer > sizes).any())
+    return bool(is_round.any() and (2 * n_finer > sizes).any())
 
 
 def _count_finer(table: Floats, columns: Ints, decimals: int) -> Ints:

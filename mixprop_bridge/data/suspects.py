@@ -15,13 +15,15 @@ from mixprop_bridge.data.scan import count_gaps, dense_columns
 from mixprop_bridge.data.separation import pooled_counts
 
 SEPARATES = "separates the samples on its own"
+STRONGEST = "separates the samples more than any other column"
 ONE_SIDED_GAPS = "has gaps, or a code for gaps, in one sample and hardly any in the other"
 SPELLINGS = "has a level that only one sample also spells in another letter case"
 REPEATS = "Many rows repeat within a sample and are not in the other"
 
 LOW_KAPPA = 0.2  # above this, no single column can have driven κ to zero
 
-_NEAR_ZERO = 0.025
+_ALL_BUT_ZERO = 0.01
+_SEPARATING_RATIO = 0.025
 _LONE_LEAD = 0.3  # of the strongest column's ratio over the next
 _ROWS_IN_BIN = 25
 _MOST_BINS = 16
@@ -46,8 +48,17 @@ class Suspect:
     least_rise: float = 0.05
 
 
-def suspect_columns(samples: Samples, kappa: float) -> Suspect | None:
-    """Return the columns that may record how the data was collected, given the estimate of κ."""
+def find_suspects(samples: Samples, census: Census | None, kappa: float) -> list[Suspect]:
+    """Screen the samples, given the estimate of κ."""
+    columns, repeats = _suspect_columns(samples, kappa), _suspect_repeats(samples, census)
+    if repeats and columns and columns.cause == STRONGEST:
+        # Repeats explain a low κ, so a column that is merely the strongest is not to blame.
+        return [repeats]
+    return [suspect for suspect in (columns, repeats) if suspect]
+
+
+def _suspect_columns(samples: Samples, kappa: float) -> Suspect | None:
+    """Suspect columns that may record how the data was collected."""
     positions, (reference, mixture) = dense_columns([samples.reference, samples.mixture])
     columns = [samples.columns[position] for position in positions]
     ratios = {
@@ -55,18 +66,18 @@ def suspect_columns(samples: Samples, kappa: float) -> Suspect | None:
         for column, first, second in zip(columns, reference.T, mixture.T, strict=True)
         if kappa < LOW_KAPPA and column.name not in samples.kept
     }
-    causes = {name: SEPARATES for name, ratio in ratios.items() if ratio < _NEAR_ZERO}
+    causes = {name: SEPARATES for name, ratio in ratios.items() if ratio < _SEPARATING_RATIO}
     for position in _one_sided_gaps(samples):
         causes[samples.columns[position].name] = ONE_SIDED_GAPS
     causes |= _one_sided_codes(columns, reference, mixture)
     causes = {name: causes[name] for name in sorted(causes) if name not in samples.kept}
     if not causes:
-        return _lone_column(samples, ratios)
+        return _strongest_column(samples, ratios, kappa)
     cleared = samples.without(causes) if len(causes) < len(samples.columns) else None
     return Suspect(", or ".join(sorted(set(causes.values()))), tuple(causes), cleared)
 
 
-def suspect_repeats(samples: Samples, census: Census | None) -> Suspect | None:
+def _suspect_repeats(samples: Samples, census: Census | None) -> Suspect | None:
     """Suspect rows that were multiplied. In data with few possible rows, the samples share most."""
     if census is None:
         return None
@@ -85,14 +96,17 @@ def suspect_repeats(samples: Samples, census: Census | None) -> Suspect | None:
     return Suspect(REPEATS, (), once)
 
 
-def _lone_column(samples: Samples, ratios: dict[str, float]) -> Suspect | None:
-    """Suspect a column that holds κ down when no other comes close, as a change of unit does."""
+def _strongest_column(samples: Samples, ratios: dict[str, float], kappa: float) -> Suspect | None:
+    """Suspect the strongest column if no other comes close, or if κ is all but zero.
+
+    A change of unit can leave a column's own values plausible, and show only beside the others.
+    """
     if len(ratios) < 2:
         return None
-    strongest, following = sorted(ratios, key=ratios.__getitem__)[:2]
-    if ratios[strongest] > min(LOW_KAPPA, ratios[following] - _LONE_LEAD):
+    strongest, following = sorted(sorted(ratios), key=ratios.__getitem__)[:2]
+    if kappa > _ALL_BUT_ZERO and ratios[strongest] > min(0.5, ratios[following] - _LONE_LEAD):
         return None
-    return Suspect(SEPARATES, (strongest,), samples.without([strongest]), least_rise=0.25)
+    return Suspect(STRONGEST, (strongest,), samples.without([strongest]), least_rise=0.25)
 
 
 def _least_ratio(column: Column, reference: Floats, mixture: Floats) -> float:
@@ -143,7 +157,8 @@ def _one_sided_codes(columns: list[Column], reference: Floats, mixture: Floats) 
             codes |= {code: ONE_SIDED_GAPS for code, key in enumerate(keys) if key in _GAP_LEVELS}
         for code, cause in list(codes.items())[:_MOST_CODES]:
             counts = np.array([[np.count_nonzero(table[:, place] == code)] for table in tables])
-            if not counts.all() and _is_one_sided(counts, list(map(len, tables))).any():
+            is_level_of_both = column.levels is not None and counts.all()
+            if not is_level_of_both and _is_one_sided(counts, list(map(len, tables))).any():
                 causes[column.name] = cause
     return causes
 

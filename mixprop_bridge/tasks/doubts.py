@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import ceil
 
 from mixprop_bridge.data.hashing import Census
 from mixprop_bridge.data.headers import listed
 from mixprop_bridge.data.samples import Samples
-from mixprop_bridge.data.suspects import suspect_columns, suspect_repeats
+from mixprop_bridge.data.suspects import find_suspects
 from mixprop_bridge.tasks.outcome import Outcome
 
 
@@ -27,13 +28,12 @@ class Doubt:
 
     def tell(self, kappa: float, upper: float) -> str:
         """Name the cause and the remedy, with the figures that include it and those that do not."""
-        if self.kappa is None:
+        if self.kappa is None or self.upper is None:
             return (
                 f"κ is {kappa:.2f}, but every column {self.cause}. Check that both samples were "
                 "recorded the same way, in the same units."
             )
-        with_it = f"κ is {kappa:.2f} (at most {upper:.2f})"
-        without = f"{self.kappa:.2f} (at most {self.upper:.2f})"
+        with_it, without = f"κ is {_figures(kappa, upper)}", _figures(self.kappa, self.upper)
         if not self.columns:
             return (
                 f"{with_it} with repeated rows and {without} with each counted once. {self.cause}. "
@@ -48,14 +48,16 @@ class Doubt:
         )
 
 
+def _figures(kappa: float, upper: float) -> str:
+    return f"{kappa:.2f} (at most {ceil(100 * upper) / 100:.2f})"
+
+
 def find_doubts(
     samples: Samples, census: Census | None, outcome: Outcome, refit: Callable[[Samples], Outcome]
 ) -> tuple[Doubt, ...]:
     """Refit without each suspect, and report those that matter. No suspect means no refit."""
     doubts = []
-    for suspect in (suspect_columns(samples, outcome.kappa), suspect_repeats(samples, census)):
-        if suspect is None:
-            continue
+    for suspect in find_suspects(samples, census, outcome.kappa):
         if suspect.cleared is None:
             doubts.append(Doubt(suspect.cause, suspect.columns, None, None))
             continue

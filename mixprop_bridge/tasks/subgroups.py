@@ -17,4 +17,4 @@ def shares_by(p_reference: "pd.Series[float]", subgroups: pd.Series) -> pd.DataF
         finite = keys.astype(float).where(keys.abs() < float("inf"))
         keys = pd.qcut(finite, _N_BANDS, duplicates="drop")
     grouped = p_reference.reset_index(drop=True).groupby(keys, dropna=False, observed=True)
-    return grouped.agg(n_rows="size", n_like="sum", kappa="mean")
+    return pd.DataFrame(grouped.agg(n_rows="size", n_like="sum", kappa="mean"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import ceil
 
 from mixprop_bridge.tasks.estimate_result import Estimate
-from mixprop_bridge.views.text.words import CONDITIONS, level, paragraphs, percent
+from mixprop_bridge.views.text.words import CONDITIONS, level, paragraphs, percent, percent_at_most
 
 
 def summarise(result: Estimate) -> str:
@@ -17,9 +17,10 @@ def summarise(result: Estimate) -> str:
 def _answer(result: Estimate) -> Iterator[str]:
     size, unit = (result.n_groups, "groups") if result.n_groups else (result.n_mixture, "rows")
     most = f"At most {ceil(result.upper * size):,}"
+    bound = percent_at_most(result.upper)
     proof = f"with {level(result.confidence)} confidence (a proven bound)."
     if result.levels is not None:
-        yield f"{most} of {size:,} {unit} ({percent(result.upper)}) are like the reference, {proof}"
+        yield f"{most} of {size:,} {unit} ({bound}) are like the reference, {proof}"
         if result.upper < 1:
             best = result.levels.sort_values("upper", kind="stable").iloc[0]
             yield (
@@ -32,7 +33,7 @@ def _answer(result: Estimate) -> Iterator[str]:
         f"About {like:,} of {size:,} {unit} ({percent(result.kappa)}) are like the reference "
         "(an estimate)."
     )
-    yield f"{most} ({percent(result.upper)}) are, {proof}"
+    yield f"{most} ({bound}) are, {proof}"
     if result.one_table and result.n_reference and not result.n_groups:
         # A copy is one case, though the table lists it under both labels.
         added = result.n_reference - result.n_copies
