@@ -65,8 +65,14 @@ def pilot(
     panel: Panel, features: Features, is_reference: Mask, *, stage: str = "pilot"
 ) -> Steering:
     """Try every family in a few folds of labelled rows, to learn how to steer."""
-    out = _fit_folds(panel, features, is_reference, stage, Steering(), _PILOT_FOLDS)
-    return steer(out.scores, is_reference)
+    return steer(pilot_scores(panel, features, is_reference, stage=stage), is_reference)
+
+
+def pilot_scores(
+    panel: Panel, features: Features, is_reference: Mask, *, stage: str = "pilot"
+) -> dict[str, Floats]:
+    """Return every family's standardised out-of-fold scores, from a few folds."""
+    return _fit_folds(panel, features, is_reference, stage, Steering(), _PILOT_FOLDS).scores
 
 
 def _fit_folds(

@@ -24,7 +24,7 @@ from mixprop_bridge.sieve.study import Plan, Study
 from mixprop_bridge.sieve.tally import Tally
 
 BLEND = "blend"
-BLEND_SHARE = 0.8
+BLEND_SHARE = 0.9
 
 Counts: TypeAlias = tuple[Ints, Ints]
 """The reference's and the mixture's rows in each of a study's bins."""

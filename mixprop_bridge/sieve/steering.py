@@ -10,8 +10,8 @@ from scipy.special import expit, logit
 from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.sieve.blend import Weights
 
-_PULL_TO_EQUAL = 1.5
-_LEAST_WEIGHT = 0.1
+_PULL_TO_EQUAL = 6
+_LEAST_WEIGHT = 0.08
 _MARGIN = 0.06
 _SIGMAS = 1.0
 
