@@ -37,9 +37,16 @@ def test_coverage_at_any_sizes(kappa, n0, n1):
     assert_covers(bounds(kappa, n0, n1, 0.1, 250), kappa, 0.1)
 
 
-@pytest.mark.parametrize(("kappa", "levels"), [(0.5, 1), (1.0, 1), (1.0, 2), (0.5, 5)])
+@pytest.mark.parametrize(("kappa", "levels"), [(0.5, 1), (1.0, 2), (0.5, 5)])
 def test_coverage_with_heavy_ties(kappa, levels):
     assert_covers(bounds(kappa, 30, 300, 0.1, 200, levels), kappa, 0.1)
+
+
+def test_scores_that_are_all_tied_give_the_trivial_bound():
+    """There is one such data set for each size, so its digest cannot freshen the tie-breaks."""
+    for size in range(20, 40):
+        tied = np.zeros(size)
+        assert mp.estimate_from_scores(mixture=tied, reference=tied, confidence=0.5).upper == 1
 
 
 def test_coverage_with_a_known_reference_distribution():

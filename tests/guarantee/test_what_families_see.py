@@ -42,13 +42,27 @@ def run(samples, *families):
     return mp.estimate(**samples, families=families, n_jobs=1)
 
 
-@pytest.mark.parametrize(("n0", "n1"), [(20, 20), (300, 600), (2000, 120_000)])
+@pytest.mark.parametrize(("n0", "n1"), [(20, 20), (300, 600), (1000, 20)])
 def test_leak_no_label_is_seen_before_its_row_has_its_place(n0, n1):
     """A family that acts on every label that it was ever shown changes no row's place."""
     samples, _ = normals(0.7, n0, n1, n_columns=1)
     silent, telling = (run(samples, Spy(tells=tells).family) for tells in (False, True))
     assert np.array_equal(telling.evidence.order.curve, silent.evidence.order.curve)
     assert telling.families["upper"].equals(silent.families["upper"])
+
+
+def fit_chunk_mean(training):
+    """Would tell the samples apart if each chunk of rows came from one of them."""
+    return lambda features: -features.values[:, 0] - features.values[:, 0].mean()
+
+
+@pytest.mark.parametrize("n_reference", [500, 60_000])
+def test_large_samples_leak_nothing_through_training_rows_or_chunks(n_reference):
+    samples, _ = normals(0.7, n_reference, 120_000, n_columns=1)
+    for family in (Spy(tells=True).family, mp.Family(name="chunks", fit=fit_chunk_mean)):
+        # One run each, so the confidence is high enough for a miss to mean a leak.
+        result = mp.estimate(**samples, families=family, confidence=0.9999, n_jobs=1)
+        assert result.upper >= 0.7
 
 
 def test_a_family_gets_no_index_and_no_view_of_more_labels():
@@ -144,6 +158,7 @@ HIDING_PLACES = {
         make_pipeline(forest()), {"extratreesclassifier": [FrozenEstimator(model)]}
     ),
     "method": lambda model: as_a_step(model.predict_proba),
+    "closure": lambda model: as_a_step(lambda rows: model.predict_proba(rows)),
     "partial": lambda model: as_a_step(partial(ExtraTreesClassifier.predict_proba, model)),
 }
 
