@@ -17,7 +17,7 @@ from mixprop_bridge.sieve.workers import serial_blas
 
 __all__ = ["Check", "ConformanceError", "check_family", "run_checks"]
 
-_N_TRAINING, _N_SCORED, _N_TINY = 240, 80, 3
+_N_TRAINING, _N_SCORED, _N_TINY = 240, 80, 2
 _NUMBERS = tuple(Column(name) for name in ("x", "y", "z"))
 _LEAST_AUC = 0.7  # chance gives 0.5 ± 0.065, and any one column gives 0.98
 
