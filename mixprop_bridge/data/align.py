@@ -1,48 +1,28 @@
 """Read any number of tables into the same columns, and repair what is only clerical."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from mixprop_bridge.data.arrays import Values
+from mixprop_bridge.data.aligned import Aligned, dropped_notes, repair_notes
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.headers import ColumnNames, as_names, find, listed, locate
-from mixprop_bridge.data.identifiers import is_identifier
-from mixprop_bridge.data.kinds import Kind, Places, kind_of
+from mixprop_bridge.data.kinds import Places, kind_of
 from mixprop_bridge.data.limits import check_size
 from mixprop_bridge.data.precision import Precision, coarser_decimals, near_twins
-from mixprop_bridge.data.scan import chunks, count_gaps, dense_columns, may_be_whole, present
 from mixprop_bridge.data.schema import Schema
 from mixprop_bridge.data.tables import Table, as_table
+from mixprop_bridge.data.useless import (
+    drop_useless,
+    excuse_strays,
+    refuse_constant,
+    refuse_no_columns,
+)
 
 _WEIGHTS = re.compile(r"\s*(sampl(e|ing)|survey)[\W_]*(weights?|wt)\s*", re.I)
 NO_WEIGHTS = "The bound has no weighted form, so sample weights cannot be used."
-
-
-@dataclass(frozen=True, eq=False)
-class Aligned:
-    """Any number of named tables in the same columns, each with all its rows in their order.
-
-    Attributes:
-        tables: What the user gave, with the columns that were left out.
-        kept: The columns that the user vouched for.
-        as_given: The schema without the repairs that were chosen by comparing the tables, or None
-            if there were none.
-    """
-
-    values: dict[str, Values]
-    indexes: dict[str, pd.Index]
-    schema: Schema
-    notes: tuple[str, ...]
-    tables: dict[str, Table]
-    kept: frozenset[str] = frozenset()
-    as_given: Schema | None = None
 
 
 def align(
@@ -76,8 +56,8 @@ def align(
     aligned = _read(given, places, kept, notes)
     if check:
         check(aligned)
-    aligned = _drop_useless(aligned)
-    _refuse_constant(aligned)
+    aligned = drop_useless(aligned)
+    refuse_constant(aligned)
     return _match_precision(aligned, places)
 
 
@@ -128,10 +108,10 @@ def _read(
         for name, where in places.items()
         if len(where) < len(tables) and name not in useless
     }
-    useless |= _excuse_strays(strays, kinds, tables, kept)
+    useless |= excuse_strays(strays, kinds, tables, kept)
     kinds = {name: kind for name, kind in kinds.items() if name not in useless}
-    notes = notes + _dropped(useless)
-    _refuse_no_columns(len(kinds), notes)
+    notes = notes + dropped_notes(useless)
+    refuse_no_columns(len(kinds), notes)
 
     schema = Schema(
         columns=tuple(kind.column for kind in kinds.values()),
@@ -154,102 +134,10 @@ def _read(
         values={title: values for title, (values, _) in converted.items()},
         indexes={title: table.index for title, table in tables.items()},
         schema=schema,
-        notes=(*notes, *_repaired(repairs)),
+        notes=(*notes, *repair_notes(repairs)),
         tables=tables,
         kept=kept,
         as_given=as_given,
-    )
-
-
-def _excuse_strays(
-    strays: dict[str, Places],
-    kinds: dict[str, Kind],
-    tables: dict[str, Table],
-    kept: frozenset[str],
-) -> dict[str, str]:
-    """Refuse columns that some tables lack, unless they would have been dropped anyway."""
-    useless = {}
-    lacking = defaultdict(list)
-    for name, where in strays.items():
-        kind = kinds[name]
-        alone = Schema(
-            (kind.column,), times=frozenset([name] * kind.is_time), worded=frozenset([name])
-        )
-        parts = [alone.convert(table.select([at]))[0][:, 0] for table, at in where]
-        if name not in kept and not any(len(present(part)) for part in parts):
-            useless[name] = "nothing"
-        elif name not in kept and is_identifier(kind.column, parts):
-            useless[name] = "row identifiers"
-        else:
-            holders = {table.title for table, _ in where}
-            lacking[next(title for title in tables if title not in holders)].append(name)
-    if lacking:
-        causes = [f"The {title} has no column {listed(names)}." for title, names in lacking.items()]
-        names = [name for names in lacking.values() for name in names]
-        remedy = f"Give the columns the same names everywhere, or pass ignore=[{listed(names)}]."
-        raise InputError(" ".join([*causes, remedy]))
-    return useless
-
-
-def _drop_useless(aligned: Aligned) -> Aligned:
-    """Drop empty columns and identifiers, and refuse a column that only one table left empty."""
-    columns, tables = aligned.schema.columns, list(aligned.values.values())
-    sizes = np.array([[table.shape[0]] for table in tables])
-    filled = sizes - np.array([count_gaps(table) for table in tables])
-    useless = {columns[at].name: "nothing" for at in np.flatnonzero(~filled.any(axis=0))}
-    positions, dense = dense_columns(tables)
-    for place in may_be_whole(dense):
-        column = columns[positions[place]]
-        if is_identifier(column, [table[:, place] for table in dense]):
-            useless[column.name] = "row identifiers"
-    useless = {name: what for name, what in useless.items() if name not in aligned.kept}
-
-    # A small table may lack a rarely filled column by chance.
-    expected = sizes * (filled / sizes).max(axis=0)
-    for side, position in np.argwhere((filled == 0) & (expected >= 15)):
-        name = columns[position].name
-        if name not in useless and name not in aligned.kept:
-            raise InputError(
-                f"Column {name!r} is empty in the {list(aligned.values)[side]} only. Fill it in, "
-                f"or pass ignore={[name]}."
-            )
-    if not useless:
-        return aligned
-    notes = (*aligned.notes, *_dropped(useless))
-    left = [position for position, column in enumerate(columns) if column.name not in useless]
-    _refuse_no_columns(len(left), notes)
-    return replace(
-        aligned,
-        values={title: values[:, left] for title, values in aligned.values.items()},
-        schema=aligned.schema.without(useless),
-        notes=notes,
-        as_given=aligned.as_given and aligned.as_given.without(useless),
-    )
-
-
-def _refuse_no_columns(n_columns: int, notes: Iterable[str]) -> None:
-    if not n_columns:
-        cause = "There is no column to compare the rows by. Give at least one measurement."
-        raise InputError(" ".join([cause, *notes]))
-
-
-def _refuse_constant(aligned: Aligned) -> None:
-    tables = list(aligned.values.values())
-    if aligned.schema.is_sparse:
-        positions, tables = dense_columns(tables)
-        if sum(table.nnz for table in aligned.values.values()) > len(positions) * sum(
-            map(len, tables)
-        ):
-            return
-    first = np.where(np.isnan(tables[0][0]), np.inf, tables[0][0])
-    for table in tables:
-        if any(
-            (np.where(np.isnan(chunk), np.inf, chunk) != first).any() for chunk in chunks(table)
-        ):
-            return
-    raise InputError(
-        f"Every column is constant ({listed(aligned.schema.names)}), so no row can be told from "
-        "another. Give columns that vary."
     )
 
 
@@ -277,7 +165,7 @@ def _match_precision(aligned: Aligned, places: dict[str, Places]) -> Aligned:
         aligned,
         values={title: precision.apply(values, names) for title, values in aligned.values.items()},
         schema=replace(aligned.schema, precision=precision),
-        notes=(*aligned.notes, *_repaired(repairs)),
+        notes=(*aligned.notes, *repair_notes(repairs)),
         as_given=as_given and replace(as_given, precision=replace(precision, decimals={})),
     )
 
@@ -285,23 +173,3 @@ def _match_precision(aligned: Aligned, places: dict[str, Places]) -> Aligned:
 def _mixes_float_types(places: Places) -> bool:
     dtypes = [table.dtypes[at] for table, at in places]
     return {4, 8} <= {getattr(dtype, "itemsize", 8) for dtype in dtypes if dtype.kind == "f"}
-
-
-def _dropped(useless: Mapping[str, str]) -> list[str]:
-    return [
-        f"Dropped {listed(names)}, which {'holds' if len(names) == 1 else 'hold'} {what}. "
-        "keep= overrules this."
-        for what, names in _gather(useless.items()).items()
-    ]
-
-
-def _repaired(repairs: Iterable[tuple[str, str]]) -> list[str]:
-    return [f"In {listed(names)}, {repair}." for repair, names in _gather(repairs).items()]
-
-
-def _gather(findings: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    """Turn (column, finding) pairs into the columns of each finding."""
-    names = defaultdict(list)
-    for name, finding in findings:
-        names[finding].append(name)
-    return names

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixprop_bridge.data.align import Aligned
+from mixprop_bridge.data.aligned import Aligned
 from mixprop_bridge.data.arrays import Floats, Values
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.errors import InputError

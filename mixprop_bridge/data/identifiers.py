@@ -11,6 +11,7 @@ from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.scan import present
 
 NEARLY_ALL = 0.95
+FEWEST_IDENTIFIERS = 10
 
 _INDEX_NAME = re.compile(r"\s*(unnamed: ?0(\.\d+)?|__index_level_\d+__|row[._ ]?names?|)\s*", re.I)
 _ID_NAME = re.compile(
@@ -45,8 +46,8 @@ def is_identifier(column: Column, parts: Sequence[Floats]) -> bool:
     pooled.sort()
     if column.levels is not None or is_id_name(column.name):
         n_distinct = len(pooled) - _repeats(pooled, 1)
-        is_unique = n_distinct >= NEARLY_ALL * max(map(len, parts))
-        return is_unique and _repeats(pooled, n_tables) <= (1 - NEARLY_ALL) * len(pooled) / 5
+        is_unique = n_distinct >= max(NEARLY_ALL * max(map(len, parts)), FEWEST_IDENTIFIERS)
+        return is_unique and _repeats(pooled, n_tables) <= len(pooled) / 100
     return any(_lacks_repeats(pooled, times) for times in {1, n_tables})
 
 

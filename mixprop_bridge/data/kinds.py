@@ -11,7 +11,7 @@ from mixprop_bridge.data.cells import QUANTITIES, TIMES, Words
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.headers import listed
-from mixprop_bridge.data.identifiers import NEARLY_ALL, is_index_name
+from mixprop_bridge.data.identifiers import FEWEST_IDENTIFIERS, NEARLY_ALL, is_index_name
 from mixprop_bridge.data.limits import MAX_LEVELS
 from mixprop_bridge.data.tables import Table
 
@@ -64,7 +64,7 @@ def kind_of(name: str, places: Places, *, keep: bool) -> Kind:
     levels = set[str]().union(*spelt)
     if not keep and len(levels) > _MOST_CODES:
         _refuse_quantities(name, parts, n_cells)
-    if not keep and len(levels) >= max(NEARLY_ALL * n_cells, 10):
+    if not keep and len(levels) >= max(NEARLY_ALL * n_cells, FEWEST_IDENTIFIERS):
         return Kind(Column(name), useless="text that is unique to each row")
     return _category(name, parts, spelt)
 

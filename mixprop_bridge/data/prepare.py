@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from mixprop_bridge.data.align import Aligned, align
+from mixprop_bridge.data.align import align
+from mixprop_bridge.data.aligned import Aligned
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.giveaways import refuse_giveaways
 from mixprop_bridge.data.groups import with_groups

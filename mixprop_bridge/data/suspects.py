@@ -104,7 +104,7 @@ def _strongest_column(samples: Samples, ratios: dict[str, float], kappa: float) 
     if len(ratios) < 2:
         return None
     strongest, following = sorted(sorted(ratios), key=ratios.__getitem__)[:2]
-    if kappa > _ALL_BUT_ZERO and ratios[strongest] > min(0.5, ratios[following] - _LONE_LEAD):
+    if kappa > _ALL_BUT_ZERO and ratios[strongest] > min(LOW_KAPPA, ratios[following] - _LONE_LEAD):
         return None
     return Suspect(STRONGEST, (strongest,), samples.without([strongest]), least_rise=0.25)
 

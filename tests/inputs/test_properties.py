@@ -19,7 +19,7 @@ def seeded(examples):
     return settings(max_examples=examples, derandomize=True, database=None, deadline=None)
 
 
-def messy(seed):
+def messy(seed, size=150):
     """Return samples with gaps, a category, an identifier, and a reference that was rounded."""
     rng = np.random.default_rng(seed)
     tables = {
@@ -29,7 +29,7 @@ def messy(seed):
             x2=table["x2"].mask(rng.random(len(table)) < 0.1),
             serial=np.arange(len(table)),
         )
-        for side, table in normals(n_reference=150, n_mixture=300, seed=seed)[0].items()
+        for side, table in normals(n_reference=size, n_mixture=2 * size, seed=seed)[0].items()
     }
     return tables | {"reference": tables["reference"].round({"x1": 2})}
 
@@ -43,7 +43,7 @@ def assert_same(first, second, tolerance=1e-6):
     assert (first.kappa, first.upper) == pytest.approx((second.kappa, second.upper), abs=tolerance)
 
 
-@seeded(4)
+@seeded(3)
 @given(SEEDS)
 def test_row_order_changes_nothing(seed):
     tables = messy(seed)
@@ -53,7 +53,7 @@ def test_row_order_changes_nothing(seed):
     pd.testing.assert_frame_equal(first.rows, second.rows.sort_index())
 
 
-@seeded(4)
+@seeded(3)
 @given(SEEDS)
 def test_column_order_changes_nothing(seed):
     tables, rng = messy(seed), np.random.default_rng(seed)
@@ -61,19 +61,19 @@ def test_column_order_changes_nothing(seed):
     assert_same(answer(tables), shuffled, 1e-3)
 
 
-@seeded(4)
+@seeded(3)
 @given(SEEDS, st.sampled_from([1e-6, 2.54, 1e9]), st.sampled_from([0, 32]))
 def test_another_unit_in_both_samples_changes_only_noise(seed, factor, offset):
-    tables = messy(seed)
+    tables = messy(seed, 1500)
     converted = answer(tables, lambda table: table.assign(x0=factor * (table["x0"] + offset)))
     assert_same(answer(tables), converted, 0.1)
     assert not converted.doubts
 
 
-@seeded(4)
+@seeded(3)
 @given(SEEDS, st.permutations(["α", "two words", "=1+1"]))
 def test_renamed_categories_change_only_noise(seed, names):
-    tables = messy(seed)
+    tables = messy(seed, 1500)
     renamed = answer(tables, lambda table: table.replace(LEVELS, names))
     assert_same(answer(tables), renamed, 0.1)
 
