@@ -22,7 +22,7 @@ def plant(name: str, noise: str, seed: int = 0) -> tuple[pd.DataFrame, np.ndarra
     Even noise moves a fifth of each class to any other. Cyclic noise moves from 5% to 35% of each
     class to the next.
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, *name.encode()])
     table, classes = coded_table(name)
     rows = rng.permutation(len(table))[:N_ROWS]
     truth, n_classes = classes[rows], classes.max() + 1

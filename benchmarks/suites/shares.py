@@ -32,7 +32,7 @@ class Case(NamedTuple):
 
 def plant(name: str, has_unseen: bool, seed: int) -> Case:
     """Draw the known classes' shares from a Dirichlet(2), and an unseen one's from 10% to 30%."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, *name.encode()])
     table, classes = coded_table(name)
     n_known = classes.max() + 1 - has_unseen
     classes = rng.permutation(classes.max() + 1)[classes]

@@ -22,7 +22,7 @@ def plant(
 
     Three of the table's classes are the subtypes. They are equally common in the mixture.
     """
-    rng = np.random.default_rng([seed, round(100 * kappa)])
+    rng = np.random.default_rng([seed, round(100 * kappa), *name.encode()])
     table, classes = coded_table(name)
     classes = rng.permutation(classes.max() + 1)[classes].clip(max=3)
     rows = np.arange(len(table))

@@ -123,10 +123,10 @@ def audit_labels(
         "suggested": labels[flips.posterior.argmax(axis=1)],
     }
     notes = [*labelled.notes, *aligned.notes, *selection.notes, *flips.notes]
-    if len(lost := labels[np.maximum(rates.max(axis=0), rates.max(axis=1)) > rates.diagonal()]):
+    if flips.is_faint.any():
         notes.append(
-            f"The label {listed(lost)} seems not to be its own class's commonest, or to go more "
-            "often to another class. The ceiling assumes otherwise."
+            f"No rows clearly belong to {listed(labels[flips.is_faint])}, so mistakes there cannot "
+            "be told from overlap. The estimate takes them to be no commoner than elsewhere."
         )
     return LabelAudit(
         n_wrong=min(round(float(wrong.sum())), flips.ceiling.n_wrong),

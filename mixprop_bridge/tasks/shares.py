@@ -6,9 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mixprop_bridge.data.arrays import Ints, Mask
+from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.hashing import take_census
 from mixprop_bridge.data.headers import ColumnNames
 from mixprop_bridge.data.prepare import prepare
+from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.classes.shares import find_shares
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
@@ -111,19 +115,27 @@ def class_shares(
         raise InputError(f"A class is named {UNSEEN!r}, which marks rows of no class. Rename it.")
     samples = prepare(mixture=mixture, reference=labelled.table, ignore=ignore, keep=keep)
     selection = resolve(families)
+    is_copy, copied, notes = _copies(samples, labelled.codes)
+    rest = samples.take(mixture=~is_copy) if is_copy.any() else samples
+    # A repair that was chosen by comparing the samples may raise the limits, but never lower them.
+    versions = [rest] if rest.as_given is None else [rest, rest.as_given]
     with showing_progress(settings, progress) as settings:
-        found = find_shares(
-            samples, lambda *_: labelled.codes, selection.families, settings, all_known=all_known
-        )
+        findings = [
+            find_shares(version, lambda *_: labelled.codes, selection.families, settings, all_known)
+            for version in versions
+        ]
 
     labels = pd.Index(labelled.classes, name="label", tupleize_cols=False)
-    chances, shares = found.posterior, found.posterior.mean(axis=0)
-    floor = 0.0 if all_known else 1 - found.limits.total
+    chances = np.zeros((len(is_copy), len(labels) + 1))
+    chances[is_copy, copied], chances[~is_copy] = 1, findings[0].posterior
+    shares, fresh = chances.mean(axis=0), float(np.mean(~is_copy))
+    floor = 0.0 if all_known else fresh * (1 - max(found.limits.total for found in findings))
+    upper = fresh * np.max([found.limits.each for found in findings], axis=0)
+    upper += np.bincount(copied, minlength=len(labels)) / len(is_copy)
     classes = {
         "n_labelled": np.bincount(labelled.codes),
         "share": shares[:-1],
-        # Raising a limit keeps it valid.
-        "upper": np.maximum(found.limits.each, shares[:-1]),
+        "upper": upper.clip(shares[:-1], 1),  # raising a limit keeps it valid
     }
     rows = {
         "label": labels.astype(object).insert(len(labels), UNSEEN)[chances.argmax(axis=1)],
@@ -138,6 +150,22 @@ def class_shares(
         classes=pd.DataFrame(classes, index=labels),
         probabilities=pd.DataFrame(chances[:, :-1], index=samples.index, columns=labels),
         rows=pd.DataFrame(rows, index=samples.index),
-        notes=[*labelled.notes, *samples.notes, *selection.notes, *found.notes],
+        notes=[*labelled.notes, *samples.notes, *notes, *selection.notes, *findings[0].notes],
         run=Run.of(settings, selection.families),
     )
+
+
+def _copies(samples: Samples, classes: Ints) -> tuple[Mask, Ints, list[str]]:
+    """Return which rows of the mixture are labelled rows over again, their classes, and notes.
+
+    Left in, they would let a family tell the samples apart by what it had memorised.
+    """
+    census = take_census(samples.reference, samples.mixture)
+    copies = find_copies(census)
+    if census is None or copies is None:
+        return np.zeros(len(samples.index), dtype=bool), classes[:0], []
+    if not copies.count:
+        raise InputError("Nearly every row of the mixture is a labelled row. Give new rows.")
+    class_of = np.zeros(len(census.in_reference), dtype=np.intp)
+    class_of[census.reference] = classes
+    return copies.rows, class_of[census.mixture[copies.rows]], [copies.note]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binom
 
-from mixprop_bridge.data.arrays import Floats, Ints, Values
+from mixprop_bridge.data.arrays import Floats, Ints, Mask, Values
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.host.family import Family
 from mixprop_bridge.sieve.classes.jury import Marked, cross_mark, hold_out
@@ -18,7 +18,8 @@ from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
 
 _DEPTHS = np.array([0.1, 0.35, 0.7, 0.95])  # into each class, from its surest row
-_KEPT, _FLIPPED = 5.0, 0.5  # pseudo-counts in each class
+_BORROWED_ROWS = 10
+_CLEAR_LEAD, _FEWEST_CLEAR = 1.25, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,11 @@ class Flips:
 
     Attributes:
         posterior: For each row, the estimated probability of each true class given its label.
+        is_faint: Which labels are nowhere clearly the commonest.
     """
 
     posterior: Floats
+    is_faint: Mask
     ceiling: Ceiling
     notes: list[str]
 
@@ -63,9 +66,9 @@ def find_flips(
         classes, counted = _held_out_classes(panel, data)
         ceiling = flip_ceiling(classes, labels[counted], np.bincount(labels), settings.delta)
         marked = cross_mark(panel, data)
-        model = _fit(data, marked)
+        model, is_faint = _fit(data, marked)
         classes = marked.judge_all(values, model.classes, panel.workers)
-    return Flips(model.given_labels(classes, labels), ceiling, panel.notes)
+    return Flips(model.given_labels(classes, labels), is_faint, ceiling, panel.notes)
 
 
 def flip_ceiling(classes: Floats, labels: Ints, sizes: Ints, delta: float) -> Ceiling:
@@ -103,11 +106,32 @@ def _held_out_classes(panel: Panel, data: ClassRows) -> tuple[Floats, Ints]:
     if np.ptp(data.labels[split.teach]) == 0:
         return np.eye(data.n_classes)[np.full(len(counted), data.labels[split.teach[0]])], counted
     marked = hold_out(panel, data, split.teach, split.tune)
-    verdict = _fit(data, marked).classes
+    verdict = _fit(data, marked)[0].classes
     return marked.jury.judge(data.values[counted], verdict, panel.workers), counted
 
 
-def _fit(data: ClassRows, marked: Marked) -> NoisySoftmax:
-    is_kept = np.eye(data.n_classes, dtype=bool)
-    prior = np.where(is_kept, _KEPT, _FLIPPED / (data.n_classes - 1))
-    return NoisySoftmax.fit(marked.marks, data.labels[marked.rows], prior)
+def _fit(data: ClassRows, marked: Marked) -> tuple[NoisySoftmax, Mask]:
+    """Fit twice, so that a class with little evidence of its own leans on the others' flip rate.
+
+    Also return which labels are faint: nowhere clearly the commonest. Such a class could be
+    explained away as mistakes in the class around it, so it may flip no more than the others do.
+    """
+    marks, labels = marked.marks, data.labels[marked.rows]
+    kept = np.eye(data.n_classes)
+    flipped = (1 - kept) / (data.n_classes - 1)
+    first = NoisySoftmax.fit(marks, labels, kept + flipped, np.ones_like(kept))
+    classes = first.classes(marks)
+    is_faint = _is_faint(classes @ first.transitions, labels)
+
+    is_clear = np.outer(~is_faint, ~is_faint)
+    joint = first.given_labels(classes, labels).T @ kept[labels] * is_clear
+    rate = (joint.sum() - joint.trace()) / max(joint.sum(), 1)
+    prior = kept + 0.2 * flipped + _BORROWED_ROWS * ((1 - rate) * kept + rate * flipped)
+    caps = np.where(is_clear, 1, rate * flipped)
+    return NoisySoftmax.fit(marks, labels, prior, caps), is_faint
+
+
+def _is_faint(chances: Floats, labels: Ints) -> Mask:
+    runner_up = np.sort(chances, axis=1)[:, -2]
+    leads = chances[np.arange(len(labels)), labels] > _CLEAR_LEAD * runner_up
+    return np.bincount(labels[leads], minlength=chances.shape[1]) < _FEWEST_CLEAR

@@ -12,9 +12,11 @@ from mixprop_bridge.sieve.point import point_estimate
 from mixprop_bridge.sieve.tally import Tally
 
 _TINY = 1e-9
-_SLOPE_SPREAD = 5.0
-_PARSIMONY = 1.0  # nats charged for each standard error's worth of unseen rows
-_EVEN_ODDS = 4.0  # the gain in log-likelihood at which an unseen class is as likely as not
+_SLOPE_SPREAD = 10.0
+_TYPICAL = 0.3  # the quantile of the known rows' strangeness that counts as none
+_FIRST_BLOCK = 60  # rows of the heaviest weight
+_PARSIMONY = 0.6  # nats charged for each standard error's worth of unseen rows
+_EVEN_ODDS = 7.0  # the gain in log-likelihood at which an unseen class is as likely as not
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,19 +86,22 @@ class Membership:
         strangeness: None if no class can be missing.
         held_out: The mixture along the order of strangeness, against the labelled rows weighted to
             its own shares of the classes.
+        unseen: The estimated share of no known class, which fades to 0 where nothing shows one.
     """
 
     known: NoisySoftmax
     growth: Floats
     strangeness: _Strangeness | None = None
     held_out: Tally | None = None
+    unseen: float = 0.0
 
     @classmethod
     def fit(cls, marks: Floats, labels: Ints, n_classes: int) -> "Membership":
         """Fit to held-out marks. Rows of the mixture have the label `n_classes`."""
         in_mixture = labels == n_classes
         own = marks[:, :n_classes]
-        known = NoisySoftmax.fit(own[~in_mixture], labels[~in_mixture], np.eye(n_classes))
+        no_flips = np.zeros((n_classes, n_classes))
+        known = NoisySoftmax.fit(own[~in_mixture], labels[~in_mixture], no_flips, no_flips)
         classes = known.classes(own) + _TINY
         before = classes[~in_mixture].mean(axis=0)
         ratios = classes[in_mixture] / before
@@ -107,18 +112,17 @@ class Membership:
         odds = strangeness(marks, classes)
         shares = _likeliest_shares(ratios, expit(-odds[in_mixture]))
         weights = np.r_[shares, 0][labels] / np.bincount(labels)[labels]
-        return cls(known, shares / before, strangeness, _weighted_tally(odds, weights, in_mixture))
-
-    @property
-    def unseen(self) -> float:
-        """The estimated share of no known class, which fades to 0 where nothing shows one."""
-        if self.strangeness is None or self.held_out is None:
-            return 0.0
-        belief = expit(self.strangeness.gain - _EVEN_ODDS)
-        return float(belief * (1 - point_estimate(self.held_out)))
+        held_out = _weighted_tally(odds, weights, in_mixture)
+        # Strangeness that even the known rows have is no sign of an unseen class.
+        usual = np.quantile(odds, _TYPICAL, weights=weights, method="inverted_cdf")
+        modelled = max(0, 1 - expit(-odds[in_mixture]).mean() / expit(-usual))
+        # The model reads the strange end of the order and the engine the other. They err apart.
+        unseen = (modelled + 1 - point_estimate(held_out)) / 2
+        belief = expit(strangeness.gain - _EVEN_ODDS)
+        return cls(known, shares / before, strangeness, held_out, float(belief * unseen))
 
     def scores(self, marks: Floats) -> Floats:
-        """Return the log-probability of each class if the row is known, then its log-odds of that."""
+        """Return the log-odds that a row is known, after each class's log-probability if so."""
         classes = self.known.classes(marks[:, : len(self.growth)]) + _TINY
         grown = classes * self.growth
         odds = self.strangeness(marks, classes) if self.strangeness else np.full(len(marks), -50.0)
@@ -149,7 +153,10 @@ def _likeliest_shares(ratios: Floats, weights: Floats) -> Floats:
 
 def _weighted_tally(odds: Floats, weights: Floats, in_mixture: Mask) -> Tally:
     """Count the weighted rows as the smaller number of equal rows that would be as precise."""
-    blocks = np.unique(odds, return_inverse=True)[1]
+    # A few heavy rows would sway the first counts, so those are tied into one.
+    first = min(0.5, _FIRST_BLOCK * weights.max() / weights.sum())
+    tied = odds.clip(np.quantile(odds, first, weights=weights, method="inverted_cdf"))
+    blocks = np.unique(tied, return_inverse=True)[1]
     running = np.bincount(blocks, weights * weights.sum() / (weights @ weights)).cumsum()
     reference = np.diff(running.round(), prepend=0).astype(np.intp)
     return Tally.from_counts(reference, np.bincount(blocks[in_mixture], minlength=len(running)))

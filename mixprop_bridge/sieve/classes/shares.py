@@ -20,10 +20,10 @@ from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
 from mixprop_bridge.sieve.tally import Tally
 
-_LEFT_OUT = np.array([0, 0.04, 0.15, 0.5, 0.85])  # the known rows that each set leaves out
+_LEFT_OUT = np.array([0.01, 0.07, 0.3, 0.7])  # the known rows that each set leaves out
 
 Classify: TypeAlias = Callable[[Ints, np.random.Generator], Ints]
-"""Numbers the classes of all the reference's rows from 0, having learnt from the given rows only."""
+"""Numbers the class of each row of the reference from 0, learning from the given rows only."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,7 +54,6 @@ def find_shares(
     classify: Classify,
     families: Sequence[Family],
     settings: Settings,
-    *,
     all_known: bool = False,
 ) -> Shares:
     """Bound and estimate the share of the mixture that is like each class of the reference."""

@@ -31,7 +31,6 @@ def plot_flip_rates(result: LabelAudit, ax: Axes | None = None) -> Axes:
     ax.set_xticks(named, names, rotation=90 if is_crowded else 0)
     ax.set_yticks(named, names)
     ax.set(xlabel="Label given", ylabel="True class")
-    ax.set_title(
-        f"About {result.n_wrong:,} of {result.n_rows:,} labels are wrong; at most {result.at_most:,}"
-    )
+    about = f"About {result.n_wrong:,} of {result.n_rows:,} labels are wrong"
+    ax.set_title(f"{about}; at most {result.at_most:,}")
     return ax
