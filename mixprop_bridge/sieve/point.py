@@ -1,4 +1,8 @@
-"""The point estimate: the slope at 0 of F(u) = κ·u + (1−κ)·G(u), with G drawn from a prior."""
+"""The point estimate: the slope at 0 of F(u) = κ·u + (1−κ)·G(u), with G drawn from a prior.
+
+G is the share of other rows above the cut that keeps a share u of the reference. Where classes
+overlap, F(u)/u never quite levels off; following G down to u = 0 removes part of that bias.
+"""
 
 from functools import cache
 
@@ -8,42 +12,78 @@ from scipy.special import ndtr, ndtri
 from mixprop_bridge.data.arrays import Floats
 from mixprop_bridge.sieve.tally import Tally
 
-_SHARES = np.array([0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95])
+_SHARES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.95)
+_N_SHAPES = 512
+_N_STEPS = 20
+_MODEL_ERROR = 0.2  # relative, in the count of other rows that a shape puts in a bin
+_OVERDISPERSION = 1.5  # cross-fitted scores depend on one another
 
 
 def point_estimate(tally: Tally) -> float:
-    """Return the posterior median of κ."""
+    """Return the posterior median of κ, under a uniform prior."""
     n0, n1 = tally.n_reference, tally.n_mixture
-    ranks = _SHARES if tally.is_exact else np.unique(np.ceil(_SHARES * n0))
-    u = ranks if tally.is_exact else ranks / (n0 + 1)
-    observed = tally.mixture_above(ranks) / n1
-    smooth = (observed * n1 + u) / (n1 + 1)
-    slope = np.gradient(np.r_[0, smooth], np.r_[0, u])[1:]
-    covariance = _bridge(smooth) / n1 + np.outer(slope, slope) * _bridge(u) / (n0 + 2)
-    whiten = np.linalg.inv(np.linalg.cholesky(covariance)).T
-    w, m1, m2, s = _prior()
-    shapes = w * ndtr((ndtri(u) - m1) / s) + (1 - w) * ndtr(ndtri(u) - m2)
-    residual, direction = (observed - shapes) @ whiten, (u - shapes) @ whiten
-    grid = np.linspace(0, 1, 201)[:, None]
-    misfit = (
-        (residual**2).sum(1)
-        - 2 * grid * (residual * direction).sum(1)
-        + grid**2 * (direction**2).sum(1)
-    )
-    mass = np.exp((misfit.min() - misfit) / 2).sum(axis=1)
-    return float(np.interp(0.5, (mass.cumsum() - mass / 2) / mass.sum(), grid.ravel()))
+    ranks, shares = _cuts(tally)
+    above = tally.mixture_above(ranks)
+    counts, widths = np.diff(np.r_[0, above, n1]), np.diff(np.r_[0, shares, 1])
+    lowest, error = _lowest_ratio(above / n1, shares, n0, n1)
+
+    # Counts are negative binomial. Their extra variance comes from where the reference's rows
+    # happened to fall, and from the shapes being wrong, which matters only where others abound.
+    other = np.clip(1 - lowest * widths * n1 / (counts + 1), 0, 1)
+    dispersion = 1 / (widths * (n0 + 1)) + (_MODEL_ERROR * other) ** 2
+    dispersion[-1] = (1 - other[-1]) ** 2 / (widths[-1] * (n0 + 1))
+    sizes = 1 / np.maximum(dispersion, 1e-9)
+    shapes = np.diff(_shapes(shares), prepend=0, append=1)
+
+    def posterior(edges: Floats) -> Floats:
+        kappa = ((edges[1:] + edges[:-1]) / 2)[:, None, None]
+        means = n1 * (kappa * widths + (1 - kappa) * shapes)
+        fit = (
+            np.log(means) @ counts - np.log1p(means / sizes) @ (counts + sizes)
+        ) / _OVERDISPERSION
+        mass = np.exp(fit - fit.max()).sum(axis=1)
+        return np.r_[0, mass.cumsum()] / mass.sum()
+
+    # This window closes on κ* as the samples grow, so the estimate is consistent for any G.
+    low = max(0, min(lowest, 1) - 8 * error - 2 / np.sqrt(min(n0, n1)))
+    edges = np.linspace(low, min(1, lowest + 4 * error), _N_STEPS + 1)
+    edges = np.linspace(*np.interp([1e-3, 1 - 1e-3], posterior(edges), edges), num=_N_STEPS + 1)
+    return float(np.interp(0.5, posterior(edges), edges))
 
 
-def _bridge(shares: Floats) -> Floats:
-    return np.asarray(np.minimum.outer(shares, shares) - np.outer(shares, shares))
+def _cuts(tally: Tally) -> tuple[Floats, Floats]:
+    """The reference ranks that end the bins, and their expected shares u."""
+    shares = list(_SHARES)
+    while shares[0] * np.sqrt(min(tally.n_reference, tally.n_mixture)) > 12:
+        shares.insert(0, shares[0] / 2)
+    if tally.is_exact:
+        return np.array(shares), np.array(shares)
+    n0 = tally.n_reference
+    ranks = np.unique(np.round(np.array(shares) * (n0 + 1)).clip(1, n0))
+    return ranks, ranks / (n0 + 1)
+
+
+def _lowest_ratio(above: Floats, shares: Floats, n0: float, n1: int) -> tuple[float, float]:
+    """The ratio F(u)/u with the lowest upper limit, and its standard error."""
+    variance = (above + 1 / n1) * (1 - above + 1 / n1) / n1 + above**2 * (1 - shares) / shares / n0
+    ratios, errors = above / shares, np.sqrt(variance) / shares
+    best = np.argmin(ratios + 3 * errors)
+    return float(ratios[best]), float(errors[best])
+
+
+def _shapes(shares: Floats) -> Floats:
+    """G at each share, for each draw from the prior: a near part and a far part."""
+    weight, near, far, spread, corner, kind = _prior_draws()
+    z = ndtri(shares)
+    smooth = ndtr((z - (0.3 + 3.7 * near)) / 0.6**spread)
+    # Discrete data gives curves that lie at 0 and then rise in a straight line.
+    angular = np.maximum(shares - corner, 0) / (1 - corner)
+    near_part = np.where(kind < 0.03, angular, smooth)
+    return np.asarray(weight * near_part + (1 - weight) * ndtr(z - (2 + 5 * far)))
 
 
 @cache
-def _prior() -> tuple[Floats, Floats, Floats, Floats]:
-    rng, size = np.random.default_rng(0), (2000, 1)
-    return (
-        rng.beta(1.5, 1, size),
-        rng.uniform(1, 4, size),
-        rng.uniform(2, 7, size),
-        0.6 ** rng.random(size),
-    )
+def _prior_draws() -> Floats:
+    """Six evenly spread uniforms for each shape, by a Kronecker sequence."""
+    steps = np.sqrt([2, 3, 5, 7, 11, 13])[:, None, None]
+    return np.asarray(steps * np.arange(1, _N_SHAPES + 1)[:, None] % 1)

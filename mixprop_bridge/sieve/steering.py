@@ -9,6 +9,8 @@ from scipy.special import expit, logit
 
 from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.sieve.blend import Weights
+from mixprop_bridge.sieve.point import point_estimate
+from mixprop_bridge.sieve.tally import Tally
 
 _PULL_TO_EQUAL = 6
 _LEAST_WEIGHT = 0.08
@@ -30,6 +32,16 @@ class Steering:
 
 
 def steer(scores: Mapping[str, Floats], is_reference: Mask) -> Steering:
+    """Weigh the families by their standardised held-out scores, and estimate the ceiling."""
+    weights = learn_weights(scores, is_reference)
+    blended = np.asarray(sum(weight * scores[name] for name, weight in weights.items()))
+    kappa = point_estimate(Tally.from_scores(blended, is_reference))
+    n_reference = int(is_reference.sum())
+    ceiling = n_reference / (n_reference + kappa * (len(is_reference) - n_reference))
+    return Steering(weights, _generous(ceiling, n_reference))
+
+
+def learn_weights(scores: Mapping[str, Floats], is_reference: Mask) -> Weights:
     """Fit P(label) = c·σ(w·scores + b), with w >= 0, to standardised held-out scores."""
     names = _contenders(scores, is_reference)
     matrix = np.column_stack([scores[name] for name in names])
@@ -53,7 +65,7 @@ def steer(scores: Mapping[str, Floats], is_reference: Mask) -> Steering:
     best = minimize(
         objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 25}
     ).x
-    return Steering(_pruned(names, best[:-2]), _generous(expit(best[-1]), int(is_reference.sum())))
+    return _pruned(names, best[:-2])
 
 
 def _contenders(scores: Mapping[str, Floats], is_reference: Mask) -> list[str]:
