@@ -109,7 +109,7 @@ def learn_posterior(
         encoder=pool.encoder,
         held_out=held_out,
         is_reference=pool.is_reference,
-        seen=pd.Series(held_out, dtype=float).groupby(row_hashes(pool.features.values)).mean(),
+        seen=pd.Series(held_out).groupby(row_hashes(pool.features.values)).mean().astype(float),
     )
 
 
