@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import metrics as metrics
+from . import plots as plots
 from . import testing as testing
 from . import theory as theory
 from .data.errors import InputError as InputError

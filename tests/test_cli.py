@@ -1,5 +1,6 @@
 """The commands give the Python calls' answers, and treat the user's files with care."""
 
+import html
 import inspect
 import json
 import signal
@@ -130,10 +131,25 @@ def test_rows_keep_row_names():
     assert pd.read_parquet("out.parquet")["row"].tolist() == [f"p{n}" for n in range(200)]
 
 
-def test_a_report_is_asked_of_the_result(monkeypatch):
-    monkeypatch.setattr(mp.Estimate, "report", lambda self, path: path.write_text(str(self.upper)))
-    found = answer(f"estimate {TWO_FILES} --report out.html")
-    assert float(Path("out.html").read_text()) == found["upper"]
+@pytest.mark.parametrize(
+    "command",
+    [
+        "demo",
+        f"estimate {TWO_FILES}",
+        "scores --mixture reference.csv --column x0 --distribution norm",
+        f"novelties {TWO_FILES}",
+        "audit all.csv --label y",
+        "shares all.csv --label y --mixture batch.csv",
+    ],
+)
+def test_a_report_says_what_the_terminal_says(command):
+    normals(n_mixture=100, seed=1)[0]["mixture"].to_csv("batch.csv", index=False)
+    printed = run(f"{command} --report out.html").stdout.splitlines()
+    page = html.unescape(Path("out.html").read_text(encoding="utf-8"))
+    proven = [line for line in printed if "proven" in line]
+    assert proven
+    assert all(line in page for line in proven)
+    assert "data:image/png" in page
 
 
 @pytest.mark.parametrize(
@@ -149,6 +165,7 @@ def test_a_report_is_asked_of_the_result(monkeypatch):
         (f"estimate {TWO_FILES} --family nothing", "nothing"),
         (f"estimate {TWO_FILES} --confidence 95", "confidence"),
         (f"estimate {TWO_FILES} --rows out.xlsx", ".parquet"),
+        (f"estimate {TWO_FILES} --report all.csv", ".html"),
         (f"estimate {TWO_FILES} --rows ./mixture.csv", "change the input"),
         (f"novelties {TWO_FILES} --report reference.csv", "change the input"),
         ("monitor --reference all.csv --baseline . --batch all.csv --rows o.csv", "the input"),
@@ -220,8 +237,7 @@ def test_audit_and_shares():
     assert len(pd.read_csv("out.csv")) == 100
 
 
-def test_monitor_raises_an_alarm_for_the_odd_batch_alone(monkeypatch):
-    monkeypatch.setattr(mp.BatchCheck, "report", lambda self, path: path.write_text(self.name))
+def test_monitor_raises_an_alarm_for_the_odd_batch_alone():
     Path("days").mkdir()
     for day in range(20):
         batch = normals(1, n_mixture=100, seed=day + 1)[0]["mixture"]
@@ -231,7 +247,8 @@ def test_monitor_raises_an_alarm_for_the_odd_batch_alone(monkeypatch):
     assert [batch["alarm"] for batch in found["batches"]] == [False, True]
     sizes = pd.read_csv("out.csv")["batch"].value_counts().to_dict()
     assert sizes == {"usual.parquet": 100, "mixture.csv": 200}
-    assert Path("out-2.html").read_text() == "mixture.csv"
+    assert "No alarm: batch usual.parquet" in Path("out-1.html").read_text(encoding="utf-8")
+    assert "ALARM: batch mixture.csv" in Path("out-2.html").read_text(encoding="utf-8")
     run(f"{command} --batch mixture.csv --fail-on-alarm", status=1)
 
 

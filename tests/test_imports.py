@@ -17,7 +17,7 @@ PLUGINS = sorted(
 )
 
 # A layer may import those before it. Single modules such as theory.py rank with the tasks.
-LAYERS = ["data", "host", "sieve", "tasks", "views", "cli", "__main__.py"]
+LAYERS = ["data", "host", "sieve", "tasks", "views", "plots.py", "cli", "__main__.py"]
 
 
 def imports(path):

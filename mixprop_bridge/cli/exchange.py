@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from mixprop_bridge.cli.advice import as_options
+from mixprop_bridge.cli.cluster import Cluster
 from mixprop_bridge.cli.options import Learning, Output, Reading
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.lazy import is_lazy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,12 +31,17 @@ class Exchange:
         inputs: Iterable[Path | None] = (),
         reading: Reading | None = None,
         learning: Learning | None = None,
-        more_outputs: Iterable[Path] = (),
+        more_reports: Iterable[Path] = (),
     ) -> None:
-        from mixprop_bridge.data.output import check_outputs, check_table_format
+        from mixprop_bridge.data.output import (
+            check_outputs,
+            check_report_format,
+            check_table_format,
+        )
 
         self._output, self._reading = output, reading or Reading()
         self._notes: list[str] = []
+        self._datasets: dict[str, Any] = {}
         paths = [path for path in inputs if path]
         if paths.count(Path("-")) > 1:
             raise InputError("Only one table can come from standard input. Give a file too.")
@@ -42,7 +49,10 @@ class Exchange:
         paths += [script for script in scripts if script.is_file()]
         # The shell may have connected an input file to standard input.
         sources = [Path("/dev/stdin") if path == Path("-") else path.expanduser() for path in paths]
-        check_outputs(filter(None, (output.rows, output.report, *more_outputs)), sources)
+        reports = [path for path in (output.report, *more_reports) if path]
+        check_outputs(filter(None, (output.rows, *reports)), sources)
+        for report in reports:
+            check_report_format(report)
         if output.rows:
             check_table_format(output.rows)
 
@@ -59,6 +69,27 @@ class Exchange:
             return table.set_axis(numbers)
         return table
 
+    def open(self, path: Path, cluster: Cluster) -> Any:
+        """Return a Dask data frame for Parquet that `cluster` takes on, and read any other file."""
+        if (dataset := cluster.open(path)) is None:
+            return self.read(path)
+        from mixprop_bridge.data.cluster.parquet import read_lazily
+
+        table = read_lazily(dataset)
+        self._datasets[table._name] = dataset
+        return table
+
+    def parts(self, table: Any, figures: Any, **constants: str) -> Iterator[pd.DataFrame]:
+        """Yield `beside` for a table from `read` or `open`, a partition at a time."""
+        if not is_lazy(table):
+            yield beside(table, figures, **constants)
+            return
+        from mixprop_bridge.data.cluster.parquet import each_partition, read_lazily
+
+        named = read_lazily(self._datasets[table._name], with_names=True)
+        for cells, own_figures in each_partition(named, figures):
+            yield beside(cells, own_figures, **constants)
+
     def pop_notes(self) -> list[str]:
         """Return the notes on the files read since the last call."""
         notes, self._notes = self._notes, []
@@ -67,7 +98,7 @@ class Exchange:
     def deliver(
         self,
         result: Result,
-        table: pd.DataFrame,
+        table: Any,
         *,
         before: str = "",
         after: str = "",
@@ -79,7 +110,7 @@ class Exchange:
         result.notes[:0] = self.pop_notes()
         try:
             if self._output.rows:
-                write_table(self._output.rows, beside(table, result.rows))
+                write_table(self._output.rows, self.parts(table, result.rows))
             if self._output.report:
                 result.report(self._output.report)
         finally:  # A full disk must not cost the answer, nor a closed pipe the files.

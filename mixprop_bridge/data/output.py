@@ -5,12 +5,14 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.parquet
 from pandas.api.types import infer_dtype
 
 from mixprop_bridge.data.errors import InputError
@@ -69,19 +71,54 @@ def check_table_format(path: Path) -> None:
         raise InputError(f"Rows cannot be written as {path.name}. Use .csv, .tsv or .parquet.")
 
 
-def write_table(path: Path, table: pd.DataFrame) -> None:
-    """Write a table's columns, whole or not at all, in the format that the suffix names."""
+def check_report_format(path: Path) -> None:
+    """Refuse a name that is not a page's. It may well be that of a table, which would be lost."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report cannot be written as {path.name}. Use .html.")
+
+
+def write_table(path: Path, table: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
+    """Write a table's columns, whole or not at all, in the format that the suffix names.
+
+    A table that is too large to hold may come in parts, which have the same columns.
+    """
     check_table_format(path)
+    parts = [table] if isinstance(table, pd.DataFrame) else table
     with writing(path) as scratch, scratch.open("wb") as sink:
         if separator := _SEPARATORS.get(path.suffix.lower()):
-            columns = [pa.array(_inert(cells)) for _, cells in table.items()]
-            names = list(_inert(pd.Series(map(str, table.columns))))
-            options = pyarrow.csv.WriteOptions(delimiter=separator)
-            pyarrow.csv.write_csv(pa.table(columns, names=names), sink, options)
+            _write_delimited(parts, sink, separator)
         else:
-            # A Parquet column has one type, but labels may be numbers beside the word "unseen".
-            mixed = [name for name in table if infer_dtype(table[name]) in _MIXED]
-            table.astype(dict.fromkeys(mixed, "string")).to_parquet(sink, index=False)
+            _write_parquet(parts, sink)
+
+
+def _write_delimited(parts: Iterable[pd.DataFrame], sink: BinaryIO, separator: str) -> None:
+    for number, part in enumerate(parts):
+        columns = [pa.array(_inert(cells)) for _, cells in part.items()]
+        names = list(_inert(pd.Series(map(str, part.columns))))
+        options = pyarrow.csv.WriteOptions(include_header=not number, delimiter=separator)
+        pyarrow.csv.write_csv(pa.table(columns, names=names), sink, options)
+
+
+def _write_parquet(parts: Iterable[pd.DataFrame], sink: BinaryIO) -> None:
+    tables = map(_as_arrow, parts)
+    first = next(tables)
+    # Later parts may have more levels than the first one's codes have room for.
+    fields = [
+        field.with_type(pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered))
+        if pa.types.is_dictionary(field.type)
+        else field
+        for field in first.schema
+    ]
+    schema = pa.schema(fields, first.schema.metadata)
+    with pyarrow.parquet.ParquetWriter(sink, schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(schema))
+
+
+def _as_arrow(table: pd.DataFrame) -> pa.Table:
+    # A Parquet column has one type, but labels may be numbers beside the word "unseen".
+    mixed = [name for name in table if infer_dtype(table[name]) in _MIXED]
+    return pa.Table.from_pandas(table.astype(dict.fromkeys(mixed, "string")), preserve_index=False)
 
 
 def _inert(cells: pd.Series) -> pd.Series:

@@ -51,7 +51,8 @@ class Result(ABC):
     """The answer to one question. Each view is imported only when it is called.
 
     Attributes:
-        rows: One row for each of the user's rows, on the user's index.
+        rows: One row for each of the user's rows, on the user's index. For Dask input it is a
+            Dask data frame.
         notes: What was dropped, repaired or looks suspect.
         run: The seed and versions.
     """
@@ -73,10 +74,10 @@ class Result(ABC):
         """Draw where the answer comes from."""
 
     def report(self, path: str | PathLike[str]) -> Path:
-        """Write one self-contained HTML page."""
+        """Write one self-contained HTML page, which holds none of the data's rows."""
         from mixprop_bridge.views.report import write_report
 
-        return write_report(self, Path(path))
+        return write_report(self, Path(path).expanduser())
 
     def _repr_html_(self) -> str:
         from mixprop_bridge.views.report import notebook_html

@@ -3,11 +3,20 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from mixprop_bridge.sieve.alarm import as_unusual
 from mixprop_bridge.tasks.batch_check import BatchCheck
-from mixprop_bridge.views.plots.style import BOUND, INK, MUTED, REFERENCE, axes, literal
+from mixprop_bridge.views.plots.style import (
+    BOUND,
+    INK,
+    MUTED,
+    REFERENCE,
+    as_percent,
+    axes,
+    legend_below,
+    literal,
+)
 
 
 def plot_check(check: BatchCheck, ax: Axes | None = None) -> Axes:
@@ -32,12 +41,11 @@ def plot_check(check: BatchCheck, ax: Axes | None = None) -> Axes:
         xlim=(1e-3, 1),
         ylim=(1e-3, 1),
         xlabel="Share of the baseline's rows that are this unusual",
-        ylabel="Share of the batch's rows that are",
+        ylabel="Share of the batch's rows that are as unusual",
         title=f"{'Alarm' if check.alarm else 'No alarm'} (p = {check.p_value:.2g})",
     )
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
-    ax.legend(frameon=False, loc="lower right")
+    as_percent(ax.xaxis, ax.yaxis)
+    legend_below(ax)
     return ax
 
 
@@ -58,12 +66,12 @@ def plot_timeline(timeline: pd.DataFrame, ax: Axes | None = None) -> Axes:
     if max(map(len, names.values())) > 6:
         ax.tick_params(axis="x", labelrotation=30)
     ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    as_percent(ax.yaxis)
     ax.set(
         xlim=(-0.5, len(timeline) - 0.5),
         ylim=(0, max(0.1, 1.25 * differs.max())),
         xlabel="Batch",
         ylabel="Share that differs from the reference",
     )
-    ax.legend(frameon=False, loc="upper left", ncols=4)
+    ax.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, fontsize="small")
     return ax

@@ -1,10 +1,9 @@
 """How the share of false discoveries grows with the length of the list."""
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from mixprop_bridge.tasks.novelty import Novelties
-from mixprop_bridge.views.plots.style import BOUND, INK, OTHER, axes
+from mixprop_bridge.views.plots.style import BOUND, INK, OTHER, as_percent, axes, legend_below
 from mixprop_bridge.views.text.words import level
 
 
@@ -14,11 +13,11 @@ def plot_lists(result: Novelties, ax: Axes | None = None) -> Axes:
     longest = min(result.n_mixture, 3 * max(result.n_novel, result.fewest))
     shown = result.ladder.listed <= longest
     lengths, shares = result.ladder.listed[shown], result.ladder.false_shares[shown]
-    ax.plot(lengths, shares, color=INK, label="estimate, from held-back reference rows")
+    ax.plot(lengths, shares, color=INK, label="estimate")
     ax.axhline(result.fdr, color=BOUND, linestyle="--", label=f"fdr = {level(result.fdr)}")
     if result.n_novel:
         ax.axvspan(0, result.n_novel, color=OTHER, alpha=0.25, linewidth=0, label="listed as novel")
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    as_percent(ax.yaxis)
     ax.set(
         xlim=(0, longest),
         ylim=(0, 1.02),
@@ -26,5 +25,5 @@ def plot_lists(result: Novelties, ax: Axes | None = None) -> Axes:
         ylabel="Share of the list that is ordinary",
         title=f"{result.n_novel:,} of {result.n_mixture:,} rows are listed as novel",
     )
-    ax.legend(frameon=False, loc="best")
+    legend_below(ax)
     return ax

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mixprop_bridge.sieve.sentry import UNUSUAL_SHARE
 from mixprop_bridge.tasks.monitor import BatchCheck, Monitor
-from mixprop_bridge.views.text.words import level, paragraphs, percent
+from mixprop_bridge.views.text.words import level, paragraphs, percent, percent_at_least
 
 _MOST_NAMED = 3
 
@@ -34,7 +34,7 @@ def summarise_check(check: BatchCheck) -> str:
     ]
     if at_least := floor(check.differs_lower * check.n_rows):
         lines.append(
-            f"At least {at_least:,} ({percent(check.differs_lower)}) differ, with "
+            f"At least {at_least:,} ({percent_at_least(check.differs_lower)}) differ, with "
             f"{level(check.confidence)} confidence (proven, if rows are independent)."
         )
     lines.append(
