@@ -31,7 +31,7 @@ def test_an_unseen_class_is_measured_bounded_and_named():
 
 
 def test_classes_that_only_grow_or_vanish_are_not_unseen():
-    result, _ = shares([300, 300, 100], [0, 100, 700])
+    result, _ = shares([300, 300, 100], [0, 100, 700], families="kernel")
     assert result.unseen < 0.01
     assert result.unseen_lower == 0
     assert result.shares.tolist() == pytest.approx([0, 1 / 8, 7 / 8], abs=0.02)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,15 +50,18 @@ def run_strata(samples: Samples, families: Sequence[Family], settings: Settings)
     kappa = min(estimate, shares.limits.total)
     each = shares.posterior[:, :-1].mean(axis=0) + 1e-12
     sizes = np.bincount(shares.classes)
+    each *= max(kappa, 1e-12) / each.sum()
     table = pd.DataFrame(
-        {"n_reference": sizes, "share": kappa * each / each.sum(), "upper": shares.limits.each},
+        {"n_reference": sizes, "share": each, "upper": np.maximum(shares.limits.each, each)},
         index=pd.Index(strata.names, name="stratum"),
     )
     levels, blocks = np.unique(
         np.r_[shares.reference_scores, shares.mixture_scores], return_inverse=True
     )
     known, mixed = np.split(blocks, [len(shares.classes)])
-    weighted = np.bincount(known, (each / sizes)[shares.classes], len(levels))
+    weights = (each / sizes)[shares.classes]
+    # Weighted rows are as precise as a smaller number of equal ones.
+    weighted = np.bincount(known, weights * weights.sum() / (weights @ weights), len(levels))
     assert shares.held_out is not None
     finding = replace(
         plain,
@@ -99,7 +103,7 @@ class _Strata:
 
 def _clusters(
     samples: Samples, learnt: Ints, n_clusters: int, rng: np.random.Generator
-) -> "pd.Categorical[str]":
+) -> "pd.Categorical[Any]":
     encoder = Encoder(samples.reference[learnt], samples.columns)
     centres = kmeans(encoder.matrix(samples.reference[learnt]), n_clusters, iter=5, rng=rng)[0]
     nearest = [
@@ -110,7 +114,7 @@ def _clusters(
     return pd.Categorical.from_codes(np.concatenate(nearest), categories=names)
 
 
-def _bands(numbers: Floats, learnt: Ints, n_bands: int) -> "pd.Categorical[str]":
+def _bands(numbers: Floats, learnt: Ints, n_bands: int) -> "pd.Categorical[Any]":
     shares = np.arange(1, n_bands) / n_bands
     cuts = pd.Series(numbers[learnt]).quantile(shares, interpolation="lower").dropna().unique()
     return pd.Categorical(pd.cut(numbers, np.r_[-np.inf, cuts, np.inf]))

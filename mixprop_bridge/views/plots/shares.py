@@ -2,10 +2,18 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from mixprop_bridge.tasks.shares import UNSEEN, ClassShares
-from mixprop_bridge.views.plots.style import BOUND, INK, OTHER, REFERENCE, axes, literal
+from mixprop_bridge.views.plots.style import (
+    BOUND,
+    INK,
+    OTHER,
+    REFERENCE,
+    as_percent,
+    axes,
+    legend_below,
+    literal,
+)
 
 _MOST_CLASSES = 20
 
@@ -25,7 +33,7 @@ def plot_shares(result: ClassShares, ax: Axes | None = None) -> Axes:
         names.append(UNSEEN)
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.5, -0.5)
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    as_percent(ax.xaxis)
     ax.set_xlabel(f"Share of the mixture's {result.n_mixture:,} rows")
-    ax.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, fontsize="small")
+    legend_below(ax)
     return ax

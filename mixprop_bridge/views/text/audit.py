@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixprop_bridge.tasks.audit import LabelAudit
-from mixprop_bridge.views.text.words import level, paragraphs, percent
+from mixprop_bridge.views.text.words import level, paragraphs, percent, percent_at_most
 
 _MOST_MISTAKES = 3
 _CONDITIONS = (
@@ -19,7 +19,7 @@ def summarise(result: LabelAudit) -> str:
     lines = [
         f"About {result.n_wrong:,} of {size:,} labels ({percent(result.n_wrong / size)}) are wrong "
         "(an estimate).",
-        f"At most {result.at_most:,} ({percent(result.at_most / size)}) are, with "
+        f"At most {result.at_most:,} ({percent_at_most(result.at_most / size)}) are, with "
         f"{level(result.confidence)} confidence (a proven ceiling).",
         *_commonest_mistakes(result),
         f"Rows for which another label is likelier: {n_changed:,}.",

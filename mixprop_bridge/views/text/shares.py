@@ -1,9 +1,13 @@
 """Class shares in counts and plain words."""
 
-from math import floor
-
 from mixprop_bridge.tasks.shares import ClassShares
-from mixprop_bridge.views.text.words import level, paragraphs, percent
+from mixprop_bridge.views.text.words import (
+    level,
+    paragraphs,
+    percent,
+    percent_at_least,
+    percent_at_most,
+)
 
 _MOST_CLASSES = 12
 _CONDITIONS = (
@@ -18,7 +22,8 @@ def summarise(result: ClassShares) -> str:
     largest = result.classes.nlargest(_MOST_CLASSES, "share")
     lines = [f"Of {size:,} rows (estimates, and limits proven with {confidence} confidence):"]
     lines += [
-        f"  about {share * size:,.0f} ({percent(share)}) are {label!r}; at most {percent(upper)}"
+        f"  about {share * size:,.0f} ({percent(share)}) are {label!r}; "
+        f"at most {percent_at_most(upper)}"
         for label, share, upper in zip(
             largest.index.tolist(), largest["share"], largest["upper"], strict=True
         )
@@ -31,6 +36,6 @@ def summarise(result: ClassShares) -> str:
     else:
         lines.append(
             f"  about {result.unseen * size:,.0f} ({percent(result.unseen)}) are of no known "
-            f"class; at least {percent(floor(result.unseen_lower * 100) / 100)}"
+            f"class; at least {percent_at_least(result.unseen_lower)}"
         )
     return paragraphs([*lines, _CONDITIONS], result.notes)
