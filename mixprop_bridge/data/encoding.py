@@ -34,7 +34,7 @@ class Encoder:
         self._kept = _fullest_columns(values) if sparse.issparse(values) else None
         kept = np.arange(len(columns)) if self._kept is None else self._kept
         dense = self._dense(values)
-        is_number = np.array([columns[position].levels is None for position in kept], dtype=bool)
+        is_number = np.array([column.levels is None for column in columns], dtype=np.bool_)[kept]
 
         self._numbers = np.flatnonzero(is_number)
         self._scaler = _Scaler(dense[:, self._numbers])

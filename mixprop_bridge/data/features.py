@@ -58,7 +58,7 @@ class Features:
         if sparse.issparse(self.values):
             by_column = self.values.tocsc()
             data = [
-                pd.arrays.SparseArray.from_spmatrix(by_column[:, [position]])
+                pd.arrays.SparseArray(by_column[:, [position]].toarray().ravel(), fill_value=0.0)
                 for position in range(len(self.columns))
             ]
         else:

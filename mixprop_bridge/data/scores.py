@@ -7,11 +7,13 @@ import pandas as pd
 
 from mixprop_bridge.data.arrays import Floats
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.lazy import refuse_lazy
 from mixprop_bridge.data.limits import MIN_ROWS
 
 
 def read_scores(scores: Any, name: str) -> tuple[Floats, pd.Index]:
     """Return one sample's scores and their index. A gap is refused: it may not be at random."""
+    refuse_lazy(scores, name)
     try:
         is_pandas = isinstance(scores, pd.Series | pd.DataFrame)
         table = pd.DataFrame(scores if is_pandas else np.asarray(scores))

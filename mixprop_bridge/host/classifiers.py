@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import sklearn
 from numpy.typing import ArrayLike
 from sklearn.base import clone
@@ -106,11 +107,10 @@ class _ClassifierScorer:
 
     def __call__(self, features: Features) -> ArrayLike:
         inputs = _inputs(features, self.typed)
-        scores: ArrayLike
         if hasattr(self.model, "predict_proba"):
             scores = self.model.predict_proba(inputs)[:, 1]
         elif hasattr(self.model, "decision_function"):
             scores = self.model.decision_function(inputs)
         else:
             scores = self.model.predict(inputs)
-        return scores
+        return np.asarray(scores)

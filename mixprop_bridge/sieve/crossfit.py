@@ -89,7 +89,7 @@ def _fit_folds(
         Lesson.split(features, is_reference, ~rows, rows, steering.ceiling) for rows in held_out
     ]
     fits = panel.teach(stage, lessons, steering.weights)
-    scores = {name: np.empty(len(features)) for name in fits[0]}
+    scores: dict[str, Floats] = {name: np.empty(len(features)) for name in fits[0]}
     for rows, fold_fits in zip(held_out, fits, strict=True):
         for name, fit in fold_fits.items():
             scores[name][rows] = standardised(fit.scores)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -41,6 +42,7 @@ class Finding:
         order: The counted rows along the blend's order, which gave its bound.
         held_out: The rows along the held-out scores, which gave the estimate.
         reference_scores: Held-out scores of the reference rows that were used.
+        reference_rows: The position in the reference of each of those rows.
         mixture_scores: A held-out score for every row of the mixture, in its own order.
         blend: With `encoder`, scores new rows on the same scale.
     """
@@ -54,6 +56,7 @@ class Finding:
     order: Tally
     held_out: Tally
     reference_scores: Floats
+    reference_rows: Ints
     mixture_scores: Floats
     calibration: Calibration
     blend: Blend
@@ -81,20 +84,21 @@ def run_sieve(samples: Samples, families: Sequence[Family], settings: Settings) 
     rest = reference_rows[plan.n_reference :], mixture_rows[plan.n_mixture :]
     pool = Pool.of(samples, *pooled, streams.rng("pool"))
 
-    def score(study: Study) -> tuple[Floats, Counts | None]:
-        scores = np.full(samples.mixture.shape[0], np.nan)
-        scores[pool.rows[~pool.is_reference]] = study.fit.scores[~pool.is_reference]
-        counts = None
-        if plan.counts_rest:
-            parts = list(zip(tables, rest, strict=True))
-            in_reference, scores[rest[1]] = score_mingled(
-                study.fit.blends[0], pool.encoder, parts, panel.workers, streams.rng("chunks")
-            )
-            counts = study.bins.count(in_reference), study.bins.count(scores[rest[1]])
-        return _score_uncounted(study, samples, scores), counts
+    def score_rest(study: Study) -> list[Floats]:
+        parts = list(zip(tables, rest, strict=True))
+        blend, rng = study.fit.blends[0], streams.rng("chunks")
+        return score_mingled(blend, pool.encoder, parts, study.panel.workers, rng)
 
     with open_panel(families, streams, settings) as panel:
-        study, (scores, counts) = Study.of(panel, pool, plan).apply(score)
+        study, counts = Study.of(panel, pool, plan), None
+        scores = np.full(samples.mixture.shape[0], np.nan)
+        if plan.counts_rest:
+            study, (in_reference, scores[rest[1]]) = study.apply(score_rest)
+            counts = study.bins.count(in_reference), study.bins.count(scores[rest[1]])
+        scores[pool.rows[~pool.is_reference]] = study.fit.scores[~pool.is_reference]
+        # These are mixture rows only, so a failure on them must not change what was counted.
+        uncounted = np.flatnonzero(np.isnan(scores))
+        _, scores[uncounted] = study.apply(partial(_score_uncounted, samples, uncounted))
         return conclude(study, settings, scores, counts)
 
 
@@ -115,6 +119,11 @@ def conclude(
     }
     estimate = point_estimate(held_out)
     kappa = min(estimate, *bounds.values())
+    if counts is None:
+        pooled = fit.scores[is_reference], fit.scores[~is_reference]
+        calibration = Calibration.from_scores(*pooled, kappa)
+    else:
+        calibration = Calibration.fit(study.bins.floors, *counts, kappa)
     return Finding(
         estimate=estimate,
         bounds=bounds,
@@ -125,12 +134,9 @@ def conclude(
         order=order,
         held_out=held_out,
         reference_scores=fit.scores[is_reference],
+        reference_rows=study.pool.rows[is_reference],
         mixture_scores=mixture_scores,
-        calibration=Calibration.from_scores(
-            fit.scores[is_reference], fit.scores[~is_reference], kappa
-        )
-        if counts is None
-        else Calibration.fit(study.bins.floors, *counts, kappa),
+        calibration=calibration,
         blend=fit.blends[0],
         encoder=study.pool.encoder,
     )
@@ -142,16 +148,16 @@ def split_budget(delta: float, families: Sequence[Family]) -> dict[str, float]:
     return {BLEND: delta * BLEND_SHARE} | {family.name: each for family in families}
 
 
-def _score_uncounted(study: Study, samples: Samples, scores: Floats) -> Floats:
-    """Fill in the missing scores, each by a blend that never saw the row's group."""
-    pool, groups = study.pool, samples.mixture_groups
-    rows = np.flatnonzero(np.isnan(scores))
+def _score_uncounted(samples: Samples, rows: Ints, study: Study) -> Floats:
+    """Score mixture rows outside the pool, each by a blend that never saw the row's group."""
+    pool, groups, workers = study.pool, samples.mixture_groups, study.panel.workers
     folds = np.zeros(len(rows), dtype=np.intp)
     if groups is not None:
         fold_of_group = np.zeros(groups.max() + 1, dtype=np.intp)
         fold_of_group[groups[pool.rows[~pool.is_reference]]] = study.fit.folds[~pool.is_reference]
         folds = fold_of_group[groups[rows]]
-    for fold in np.unique(folds):
-        part, blend = rows[folds == fold], study.fit.blends[fold]
-        scores[part] = score_table(blend, pool.encoder, samples.mixture, part, study.panel.workers)
+    scores = np.empty(len(rows))
+    for fold, blend in enumerate(study.fit.blends):
+        part = folds == fold
+        scores[part] = score_table(blend, pool.encoder, samples.mixture, rows[part], workers)
     return scores

@@ -12,10 +12,11 @@ from scipy.special import ndtr, ndtri
 from mixprop_bridge.data.arrays import Floats
 from mixprop_bridge.sieve.tally import Tally
 
-_SHARES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.95)
+_SHARES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.95, 0.98)
 _N_SHAPES = 512
 _N_STEPS = 20
-_MODEL_ERROR = 0.2  # relative, in the count of other rows that a shape puts in a bin
+# How far a shape's count of other rows in a bin may be off, as a share of that count.
+_MODEL_ERROR, _MODEL_ERROR_IN_TAIL = 0.2, 0.4
 _OVERDISPERSION = 1.5  # cross-fitted scores depend on one another
 
 
@@ -30,7 +31,8 @@ def point_estimate(tally: Tally) -> float:
     # Counts are negative binomial. Their extra variance comes from where the reference's rows
     # happened to fall, and from the shapes being wrong, which matters only where others abound.
     other = np.clip(1 - lowest * widths * n1 / (counts + 1), 0, 1)
-    dispersion = 1 / (widths * (n0 + 1)) + (_MODEL_ERROR * other) ** 2
+    model_error = np.where(np.r_[shares, 1] > 0.96, _MODEL_ERROR_IN_TAIL, _MODEL_ERROR)
+    dispersion = 1 / (widths * (n0 + 1)) + (model_error * other) ** 2
     dispersion[-1] = (1 - other[-1]) ** 2 / (widths[-1] * (n0 + 1))
     sizes = 1 / np.maximum(dispersion, 1e-9)
     shapes = np.diff(_shapes(shares), prepend=0, append=1)
@@ -42,12 +44,13 @@ def point_estimate(tally: Tally) -> float:
             np.log(means) @ counts - np.log1p(means / sizes) @ (counts + sizes)
         ) / _OVERDISPERSION
         mass = np.exp(fit - fit.max()).sum(axis=1)
-        return np.r_[0, mass.cumsum()] / mass.sum()
+        return np.asarray(np.r_[0, mass.cumsum()] / mass.sum())
 
     # This window closes on κ* as the samples grow, so the estimate is consistent for any G.
     low = max(0, min(lowest, 1) - 8 * error - 2 / np.sqrt(min(n0, n1)))
     edges = np.linspace(low, min(1, lowest + 4 * error), _N_STEPS + 1)
-    edges = np.linspace(*np.interp([1e-3, 1 - 1e-3], posterior(edges), edges), num=_N_STEPS + 1)
+    low, high = np.interp([1e-3, 1 - 1e-3], posterior(edges), edges)
+    edges = np.linspace(low, high, _N_STEPS + 1)
     return float(np.interp(0.5, posterior(edges), edges))
 
 
@@ -72,14 +75,15 @@ def _lowest_ratio(above: Floats, shares: Floats, n0: float, n1: int) -> tuple[fl
 
 
 def _shapes(shares: Floats) -> Floats:
-    """G at each share, for each draw from the prior: a near part and a far part."""
+    """G at each share, for each draw from the prior: a near and a far part, or all far away."""
     weight, near, far, spread, corner, kind = _prior_draws()
     z = ndtri(shares)
     smooth = ndtr((z - (0.3 + 3.7 * near)) / 0.6**spread)
     # Discrete data gives curves that lie at 0 and then rise in a straight line.
     angular = np.maximum(shares - corner, 0) / (1 - corner)
     near_part = np.where(kind < 0.03, angular, smooth)
-    return np.asarray(weight * near_part + (1 - weight) * ndtr(z - (2 + 5 * far)))
+    overlapping = weight * near_part + (1 - weight) * ndtr(z - (1.3 + 5 * far))
+    return np.asarray(np.where(kind < 0.8, overlapping, ndtr(z - (5 + 4 * far))))
 
 
 @cache

@@ -92,7 +92,7 @@ class _RowHasher:
 
 def _bits(cells: Floats) -> Hashes:
     # Gaps and zeros each have several bit patterns.
-    return np.fmin(cells + 0.0, np.inf, dtype=np.float64).view(np.uint64)
+    return np.asarray(np.fmin(cells + 0.0, np.inf, dtype=np.float64)).view(np.uint64)
 
 
 def _mix(words: Hashes) -> Hashes:

@@ -1,14 +1,16 @@
 """Threads for the engine. Processes would fork R and LightGBM, which neither survives."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from threading import Lock
 from typing import Generic, TypeVar
 
 from joblib import effective_n_jobs
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from mixprop_bridge.sieve.settings import Progress
 
@@ -62,7 +64,9 @@ class _SerialBlas:
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._limits.enter_context(threadpool_limits(1, user_api="blas"))
+                self._limits.enter_context(
+                    _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+                )
             self._users += 1
         try:
             yield
@@ -71,6 +75,12 @@ class _SerialBlas:
                 self._users -= 1
                 if not self._users:
                     self._limits.close()
+
+
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    """Scanning takes milliseconds, and only an import can bring a new library."""
+    return ThreadpoolController()
 
 
 serial_blas = _SerialBlas()
