@@ -32,3 +32,15 @@ def _fit_near(training):
 
 
 NEAR = mp.Family(name="near", fit=_fit_near)
+
+
+def remembering():
+    """Return a family that scores each row by any label that it has ever been shown for it."""
+    memory = {}
+
+    def fit(training):
+        memory.update(zip(map(bytes, training.features.values), training.is_reference, strict=True))
+        seen = dict(memory)
+        return lambda features: [seen.get(bytes(row), 0.5) for row in features.values]
+
+    return mp.Family(name="memory", fit=fit)

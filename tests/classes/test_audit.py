@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 import mixprop_bridge as mp
-from blobs import NEAR, blobs, flip
+from blobs import NEAR, blobs, flip, remembering
 from misses import assert_covers
 from mixprop_bridge.sieve.classes.flips import flip_ceiling
 from toys import MEANS
@@ -98,17 +98,11 @@ def test_the_limits_cover_when_every_guess_is_right(rates):
 
 
 def test_the_ceiling_covers_with_a_family_that_remembers_every_label():
-    def fit(training):
-        memory.update(zip(map(bytes, training.features.values), training.is_reference, strict=True))
-        seen = dict(memory)
-        return lambda features: [seen.get(bytes(row), 0.5) for row in features.values]
-
     slack = []
     for seed in range(20):
-        memory = {}
         X, truth = blobs([100, 100], seed=seed)
         labels = flip(truth, [[0.7, 0.3], [0.3, 0.7]], seed)
-        result = audit(X, labels, families=mp.Family(name="memory", fit=fit))
+        result = audit(X, labels, families=remembering())
         slack.append(result.at_most - (truth != labels).sum())
     assert_covers(slack, 0, 0.05)
 

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import mixprop_bridge as mp
-from blobs import NEAR, blobs
+from blobs import NEAR, blobs, remembering
 from misses import assert_covers
 from mixprop_bridge.sieve.classes.programme import share_limits
 from mixprop_bridge.sieve.streams import Streams
@@ -84,15 +84,9 @@ def test_the_limits_cover_when_the_scores_are_perfect(sizes, left_out):
 
 
 def test_the_floor_covers_with_a_family_that_remembers_every_label():
-    def fit(training):
-        memory.update(zip(map(bytes, training.features.values), training.is_reference, strict=True))
-        seen = dict(memory)
-        return lambda features: [seen.get(bytes(row), 0.5) for row in features.values]
-
     known = []
     for seed in range(12):
-        memory = {}
-        family = mp.Family(name="memory", fit=fit)
+        family = remembering()
         known.append(1 - shares([150, 150], [200, 100], seed=seed, families=family)[0].unseen_lower)
     assert_covers(known, 1, 0.05)
 
