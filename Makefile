@@ -22,7 +22,7 @@ demo-r:
 test: test-python test-r
 
 test-python:
-	$(RUN) python -m pytest -n 2
+	$(RUN) python -m pytest -n 2 -ra
 
 test-r:
 	$(RUN_R) tools/check-r-package

@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python >=3.11,<3.13
+  - python=3.11  # the oldest that the package supports
   - pip
   - rpy2 >=3.6,<4
   - r-base >=4.4,<4.6

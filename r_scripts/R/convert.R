@@ -7,7 +7,7 @@ tagged <- function(kind, ...) structure(list(.kind = kind, ...), class = "mixpro
 
 options_to_python <- function(options) {
   if (length(options) && !all(nzchar(names2(options)))) {
-    refuse("Name every argument after the data, as in `mixture = ` and `reference = `.")
+    refuse("An argument has no name. Name every one but the formula and its data.")
   }
   if (anyDuplicated(names(options))) {
     refuse("`", names(options)[anyDuplicated(names(options))], "` is given twice.")

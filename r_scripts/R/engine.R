@@ -64,8 +64,10 @@ import_engine <- function() {
     Sys.setenv(RETICULATE_USE_MANAGED_VENV = "no")
     on.exit(Sys.unsetenv("RETICULATE_USE_MANAGED_VENV"))
   }
-  if (!reticulate::py_available() && reticulate::virtualenv_exists(virtualenv)) {
-    reticulate::use_virtualenv(virtualenv, required = FALSE)
+  is_chosen <- reticulate::py_available() || nzchar(Sys.getenv("RETICULATE_PYTHON"))
+  if (!is_chosen && reticulate::virtualenv_exists(virtualenv)) {
+    # Required, or a stray .venv in the working folder would win.
+    reticulate::use_virtualenv(virtualenv, required = TRUE)
   }
   reticulate::import_from_path("mixprop_for_r", system.file("python", package = "mixpropbridge"))
 }

@@ -18,7 +18,7 @@
 #'   conformance checks and returns a data frame in which `problem` says what to change.
 #' @examplesIf engine_available()
 #' centres <- mixprop_family(
-#'   fit = function(x, is_reference) cor(x, is_reference),
+#'   fit = function(x, is_reference) crossprod(x, is_reference - mean(is_reference)),
 #'   score = function(model, x) x %*% model,
 #'   name = "centres", input = "matrix"
 #' )

@@ -47,7 +47,7 @@ and \code{score} must not read the labelled data from the workspace, nor keep an
 \examples{
 \dontshow{if (engine_available()) withAutoprint(\{ # examplesIf}
 centres <- mixprop_family(
-  fit = function(x, is_reference) cor(x, is_reference),
+  fit = function(x, is_reference) crossprod(x, is_reference - mean(is_reference)),
   score = function(model, x) x \%*\% model,
   name = "centres", input = "matrix"
 )

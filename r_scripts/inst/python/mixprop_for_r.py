@@ -202,7 +202,7 @@ def _object_to_r(target: Any) -> dict[str, Any]:
 def _is_plain(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return all(map(_is_plain, value))
-    return isinstance(value, pd.DataFrame | pd.Series | np.ndarray | np.generic | int | float | str)
+    return isinstance(value, pd.DataFrame | pd.Series | np.generic | int | float | str)
 
 
 def _column_to_r(column: "pd.Series[Any]") -> dict[str, Any]:
