@@ -6,7 +6,7 @@ import pytest
 import mixprop_bridge as mp
 from blobs import NEAR, blobs
 from misses import assert_covers
-from toys import MEANS
+from toys import MEANS, normals
 
 
 def samples(known=(540, 60, 0), seed=0):
@@ -23,10 +23,15 @@ def estimate(reference, mixture, **options):
     return mp.estimate(mixture=mixture, reference=reference, **options)
 
 
-def test_a_biased_reference_breaks_the_plain_bound():
+def has_note(result):
+    return any("may not be typical" in note for note in result.notes)
+
+
+def test_a_biased_reference_breaks_the_plain_bound_and_gets_a_note():
     reference, mixture, _ = samples()
     result = estimate(reference, mixture, ignore="subtype")
     assert result.upper < 0.5
+    assert has_note(result)
 
 
 @pytest.mark.parametrize("strata", ["subtype", "auto"])
@@ -38,6 +43,7 @@ def test_strata_mend_the_estimate_the_bound_and_the_rows(strata):
     assert result.upper == result.families["upper"].min()
     assert result.strata["share"].sum() == pytest.approx(result.kappa)
     assert np.mean((result.rows["p_reference"] > 0.5) == truth) > 0.95
+    assert not has_note(result)
 
 
 def test_a_column_that_is_blank_in_the_mixture_is_not_a_feature():
@@ -74,6 +80,13 @@ def test_the_bound_covers(strata):
     bounds = [estimate(*samples(seed=seed)[:2], **options).upper for seed in range(15)]
     assert_covers(bounds, 0.6, 0.2)
     assert np.mean(bounds) < 0.9
+
+
+@pytest.mark.parametrize("shift", [1.0, 2.5, 6.0])
+def test_a_typical_reference_gets_no_note_however_the_classes_overlap(shift):
+    for seed in range(4):
+        tables, _ = normals(0.1 + 0.2 * seed, 600, 1500, shift=shift, seed=seed)
+        assert not has_note(estimate(**tables, families=MEANS))
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,7 @@ def run_strata(samples: Samples, families: Sequence[Family], settings: Settings)
         order=shares.held_out,
         held_out=shares.held_out,
         reference_scores=shares.reference_scores,
+        reference_rows=np.arange(len(shares.classes)),
         mixture_scores=shares.mixture_scores,
         calibration=Calibration.fit(levels, weighted, np.bincount(mixed, None, len(levels)), kappa),
     )
