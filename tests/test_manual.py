@@ -131,6 +131,12 @@ def test_examples_are_found():
     assert "demo" in map(str.strip, COMMANDS)
 
 
+def test_no_star_in_a_formula_is_read_as_emphasis():
+    markdown = pytest.importorskip("markdown").markdown
+    for page, text in PAGES.items():
+        assert "κ<em>" not in markdown(text, extensions=["fenced_code", "tables"]), page
+
+
 def test_the_reference_has_every_public_name():
     documented = re.findall(r"^::: mixprop_bridge\.(\w+)$", PAGES["api.md"], re.MULTILINE)
     assert sorted(documented) == sorted(mp.__all__)

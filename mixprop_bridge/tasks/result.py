@@ -48,7 +48,7 @@ def _versions() -> dict[str, str]:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Result(ABC):
-    """The answer to one question. Each view is imported only when it is called.
+    """The answer to one question.
 
     Attributes:
         rows: One row for each of the user's rows, on the user's index. For Dask input it is a

@@ -44,7 +44,7 @@ def max_proportion(mixture: Distribution, reference: Distribution) -> float:
 def is_irreducible(
     other: Distribution, reference: Distribution, *, tolerance: float = _TOLERANCE
 ) -> bool:
-    """Return whether κ*(P1|P0) is 0, to within `tolerance`. Then κ is identified: it is κ*."""
+    """Return whether `κ*(P1|P0)` is 0, to within `tolerance`. Then κ is identified: it is κ*."""
     return max_proportion(other, reference) <= tolerance
 
 
@@ -56,7 +56,7 @@ def separation_distance(mixture: Distribution, reference: Distribution) -> float
 def residual(
     mixture: Distribution, reference: Distribution, kappa: float | None = None
 ) -> Distribution:
-    """Return (F − κ·P0)/(1−κ) for κ <= κ*. The default, κ*, gives the one that is irreducible."""
+    """Return (F − κ·P0)/(1−κ) for `κ <= κ*`. The default, `κ*`, gives the irreducible one."""
     largest = max_proportion(mixture, reference)
     if kappa is None:
         kappa = largest

@@ -64,6 +64,17 @@ def test_page_and_notebook_hold_the_whole_summary_as_text(task, results, tmp_pat
     assert "means (from the caller)" in page
 
 
+def test_a_list_of_novelties_names_its_column_unless_it_is_empty(results, tmp_path):
+    distances = results["novelties"].columns()["distance"]
+    assert distances["<script>"] > 0.8 > 0.3 > distances.iloc[1]
+    assert "The columns that matter" in page_of(results["novelties"], tmp_path)
+
+    empty = mp.find_novelties(mixture=table(1, 100, 1), reference=table(1, 100, 2), **CHEAP)
+    assert "The columns that matter" not in page_of(empty, tmp_path)
+    with pytest.raises(mp.InputError, match="listed rows"):
+        empty.columns()
+
+
 def test_every_kind_of_estimate_has_a_small_page(estimate, tmp_path):
     page = page_of(estimate, tmp_path)
     assert estimate.summary().splitlines()[0] in words_of(page)

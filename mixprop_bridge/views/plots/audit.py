@@ -21,8 +21,11 @@ def plot_flip_rates(result: LabelAudit, ax: Axes | None = None) -> Axes:
     image = ax.imshow(mistakes, cmap=shades, vmin=0, vmax=max(mistakes.max(), 10), aspect="auto")
     if size <= _MOST_ANNOTATED:
         for true, given in np.argwhere(rates >= 0.5):
-            colour = MUTED if true == given else INK
-            ax.text(given, true, f"{rates[true, given]:.0f}%", ha="center", va="center", c=colour)
+            rate, weight = f"{rates[true, given]:.0f}%", "normal" if true == given else "bold"
+            ax.text(given, true, rate, ha="center", va="center", color=INK, weight=weight)
+        borders = np.arange(size) + 0.5
+        ax.hlines(borders - 1, -0.5, size - 0.5, color=MUTED, linewidth=0.5)
+        ax.vlines(borders, -0.5, size - 0.5, color=MUTED, linewidth=0.5)
     else:
         ax.figure.colorbar(image, ax=ax, label="% of the true class")
     named = np.arange(0, size, 1 + (size - 1) // _MOST_NAMED)
@@ -30,6 +33,7 @@ def plot_flip_rates(result: LabelAudit, ax: Axes | None = None) -> Axes:
     is_crowded = sum(map(len, names)) > 50
     ax.set_xticks(named, names, rotation=90 if is_crowded else 0)
     ax.set_yticks(named, names)
+    ax.tick_params(labelsize="small" if is_crowded else "medium")
     ax.set(xlabel="Label given", ylabel="True class")
     about = f"About {result.n_wrong:,} of {result.n_rows:,} labels are wrong"
     ax.set_title(f"{about}; at most {result.at_most:,}")

@@ -52,8 +52,8 @@ def plot_ratio(result: Estimate, ax: Axes | None = None) -> Axes:
     ax.fill_between(kept, low, high, color=MUTED, alpha=0.25, linewidth=0, label="sampling noise")
     _draw_answer(ax, result, lambda share: (share, share))
     ax.set(
-        xlim=(0, 1),
-        ylim=(0, np.clip(1.05 * ratio.max(), 1.05, 1.5)),
+        xlim=(0, 1.01),
+        ylim=(-0.02, np.clip(1.05 * ratio.max(), 1.05, 1.5)),
         xlabel="Share of the reference kept, most reference-like rows first",
         ylabel="Share of the mixture kept ÷\nshare of the reference kept",
         title=_answer(result),
@@ -94,8 +94,8 @@ def plot_families(result: Estimate, ax: Axes | None = None) -> Axes:
     ax.axvline(result.upper, color=BOUND, linestyle="--", zorder=1)
     if result.method != "vc":
         ax.axvline(result.kappa, color=REFERENCE, zorder=1, label="estimate")
-    for place, bound, failed in zip(places, bounds, shown["error"].notna(), strict=True):
-        if np.isnan(bound):
+    for place, failed in enumerate(shown["error"].notna()):
+        if np.isnan(bounds[place]):
             reason = "failed" if failed else "no bound of its own"
             backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
             ax.text(0.01, place, reason, va="center", color=INK, style="italic", bbox=backing)

@@ -12,7 +12,7 @@ INK = "#222222"
 MUTED = "#999999"
 
 SIZE = (6.4, 4.2)
-_LONGEST_TEXT = 28
+_LONGEST_TEXT = 22
 
 
 def axes(ax: Axes | None) -> Axes:

@@ -77,12 +77,12 @@ def _tables(result: Estimate) -> Iterator[Table]:
             "Strata",
             "The share of the mixture that is like each stratum of the reference.",
             result.strata.sort_values("share", ascending=False),
-            {"n_reference": ("Reference rows", count), "share": ("Estimate", percent)} | at_most,
+            {"n_reference": ("Reference rows", count), "share": ("Estimate", percent), **at_most},
         )
     if result.levels is not None:
         yield Table.of(
             "Classes of sets",
             "The VC sieve's bound from each class, the least first.",
             result.levels.sort_values("upper", kind="stable").set_index("family"),
-            {"sets": ("Sets", str), "dimension": ("Dimension", count)} | at_most,
+            {"sets": ("Sets", str), "dimension": ("Dimension", count), **at_most},
         )

@@ -21,7 +21,19 @@ def of_novelties(result: Novelties) -> Contents:
             Headline(level(result.fdr), "false discoveries at most, on average"),
         ],
         pictures=[Picture(result.plot, caption)],
+        tables=lambda: [_novel_columns(result)] if result.listed else [],
         options={"fdr": result.fdr},
+    )
+
+
+def _novel_columns(result: Novelties) -> Table:
+    # A list may be so short that its medians would be one row's cells.
+    return Table.of(
+        "The columns that matter",
+        "Each column taken alone. The distance is the largest difference between the listed rows' "
+        "and the reference's shares of some set of its values.",
+        result.columns(),
+        {"distance": ("Distance", percent)},
     )
 
 
