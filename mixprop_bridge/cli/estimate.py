@@ -1,5 +1,6 @@
 """The commands of the main job."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Option
 
 import mixprop_bridge as mp
 from mixprop_bridge.cli import options
+from mixprop_bridge.cli.cluster import Cluster
 from mixprop_bridge.cli.exchange import Exchange
 
 
@@ -50,6 +52,7 @@ def estimate(
     columns: options.Columns,
     learning: options.Learning,
     reading: options.Reading,
+    cluster: Cluster,
     output: options.Output,
 ) -> None:
     """Estimate and bound a mixture's share like a reference.
@@ -62,12 +65,17 @@ def estimate(
     keywords = columns.keywords() | learning.keywords()
     keywords.update(confidence=confidence, method=method, schedule=schedule)
     keywords.update(groups=groups, strata=strata, max_bias=max_bias)
-    if mixture and reference and not (table or label):
-        rows = exchange.read(mixture)
-        result = mp.estimate(mixture=rows, reference=exchange.read(reference), **keywords)
-    elif table and label and not (mixture or reference):
-        rows = exchange.read(table)
-        result = mp.estimate_from_labels(rows, label, reference_value=reference_value, **keywords)
-    else:
-        raise mp.InputError("Give either --mixture and --reference, or one table and --label.")
-    exchange.deliver(result, rows)
+    needs_memory = (groups or strata or method == "vc") and not cluster.scheduler
+    load = exchange.read if needs_memory else partial(exchange.open, cluster=cluster)
+    with cluster.connected():
+        if mixture and reference and not (table or label):
+            rows = load(mixture)
+            result = mp.estimate(mixture=rows, reference=load(reference), **keywords)
+        elif table and label and not (mixture or reference):
+            rows = load(table)
+            result = mp.estimate_from_labels(
+                rows, label, reference_value=reference_value, **keywords
+            )
+        else:
+            raise mp.InputError("Give either --mixture and --reference, or one table and --label.")
+        exchange.deliver(result, rows)

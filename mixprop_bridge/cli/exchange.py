@@ -72,6 +72,8 @@ class Exchange:
     def open(self, path: Path, cluster: Cluster) -> Any:
         """Return a Dask data frame for Parquet that `cluster` takes on, and read any other file."""
         if (dataset := cluster.open(path)) is None:
+            if cluster.scheduler:
+                self._notes.append(f"{path} is not Parquet, so it was read here, not by workers.")
             return self.read(path)
         from mixprop_bridge.data.cluster.parquet import read_lazily
 

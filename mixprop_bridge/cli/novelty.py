@@ -1,15 +1,17 @@
 """The commands that look for what is new."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 import mixprop_bridge as mp
 from mixprop_bridge.cli import options
-from mixprop_bridge.cli.exchange import Exchange, beside, show
+from mixprop_bridge.cli.cluster import Cluster
+from mixprop_bridge.cli.exchange import Exchange, show
 
 
 def novelties(
@@ -20,6 +22,7 @@ def novelties(
     columns: options.Columns,
     learning: options.Learning,
     reading: options.Reading,
+    cluster: Cluster,
     output: options.Output,
 ) -> None:
     """List the rows of a mixture that are unlike a reference.
@@ -28,12 +31,11 @@ def novelties(
     mixprop novelties --mixture new.csv --reference normal.csv --rows novel.csv
     """
     exchange = Exchange(output, [mixture, reference], reading, learning)
-    rows = exchange.read(mixture)
     keywords = columns.keywords() | learning.keywords()
-    result = mp.find_novelties(
-        mixture=rows, reference=exchange.read(reference), fdr=fdr, **keywords
-    )
-    exchange.deliver(result, rows)
+    with cluster.connected():
+        rows, known = exchange.open(mixture, cluster), exchange.open(reference, cluster)
+        result = mp.find_novelties(mixture=rows, reference=known, fdr=fdr, **keywords)
+        exchange.deliver(result, rows)
 
 
 def monitor(
@@ -55,6 +57,7 @@ def monitor(
     columns: options.Columns,
     learning: options.Learning,
     reading: options.Reading,
+    cluster: Cluster,
     output: options.Output,
 ) -> None:
     """Check new batches against a reference and ordinary batches.
@@ -62,43 +65,53 @@ def monitor(
     \b
     mixprop monitor --reference normal.csv --baseline march/ --batch today.csv
     """
-    import pandas as pd
-
     from mixprop_bridge.data.output import write_table
 
     ordinary, new = _batches(baseline), _batches(batch)
     reports = _report_paths(output.report, len(new))
     inputs = [reference, *baseline, *batch]
     exchange = Exchange(replace(output, report=None), inputs, reading, learning, reports)
-    watcher = mp.Monitor(
-        reference=exchange.read(reference),
-        baseline={str(path): exchange.read(path) for path in ordinary},
-        false_alarms=false_alarms,
-        confidence=confidence,
-        **columns.keywords() | learning.keywords(),
-    )
-    watcher.notes[:0] = exchange.pop_notes()
-    checks, rows = [], []
-    for path in new:
-        table = exchange.read(path)
-        checks.append(check := watcher.check(table, name=str(path)))
-        check.notes[:0] = exchange.pop_notes()
-        if output.rows:
-            rows.append(beside(table, check.rows, batch=str(path)))
-    document = {
-        "alarm": any(check.alarm for check in checks),
-        "batches": [check.to_dict() for check in checks],
-        "notes": watcher.notes,
-    }
-    try:
-        if output.rows:
-            write_table(output.rows, pd.concat(rows, ignore_index=True))
-        for check, path in zip(checks, reports, strict=False):
-            check.report(path)
-    finally:
-        show(output.json, document, watcher.summary(), *(check.summary() for check in checks))
+    with cluster.connected():
+        watcher = mp.Monitor(
+            reference=exchange.read(reference),
+            baseline={str(path): exchange.read(path) for path in ordinary},
+            false_alarms=false_alarms,
+            confidence=confidence,
+            **columns.keywords() | learning.keywords(),
+        )
+        watcher.notes[:0] = exchange.pop_notes()
+        checks, rows = [], []
+        for path in new:
+            table = exchange.open(path, cluster)
+            checks.append(check := watcher.check(table, name=str(path)))
+            check.notes[:0] = exchange.pop_notes()
+            if output.rows:
+                rows.append(exchange.parts(table, check.rows, batch=str(path)))
+        document = {
+            "alarm": any(check.alarm for check in checks),
+            "batches": [check.to_dict() for check in checks],
+            "notes": watcher.notes,
+        }
+        try:
+            if output.rows:
+                write_table(output.rows, _in_same_columns(rows))
+            for check, path in zip(checks, reports, strict=False):
+                check.report(path)
+        finally:
+            show(output.json, document, watcher.summary(), *(check.summary() for check in checks))
     if fail_on_alarm and document["alarm"]:
         raise typer.Exit(1)
+
+
+def _in_same_columns(batches: Sequence[Iterator[Any]]) -> Iterator[Any]:
+    """Yield every part of every batch, with gaps in the columns that only other batches have."""
+    import pandas as pd
+
+    firsts = [next(parts) for parts in batches]
+    widened = pd.concat(firsts, keys=range(len(firsts)))
+    for number, parts in enumerate(batches):
+        yield widened[widened.index.get_level_values(0) == number]
+        yield from (part.reindex(columns=widened.columns) for part in parts)
 
 
 def _batches(paths: list[Path]) -> list[Path]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln, softmax
 
-from mixprop_bridge.data.arrays import Mask
+from mixprop_bridge.data.arrays import Ints, Mask
 from mixprop_bridge.data.hashing import Census, occurrence
 from mixprop_bridge.data.limits import MIN_ROWS
 
@@ -26,12 +26,9 @@ class Copies:
 
 def find_copies(census: Census | None) -> Copies | None:
     """Return the copies, or None unless more rows match across the samples than chance allows."""
-    if census is None:
+    if census is None or not cross_too_often(census.in_reference, census.in_mixture):
         return None
     in_reference, in_mixture = census.in_reference, census.in_mixture
-    pairs = np.bincount(in_reference[in_reference + in_mixture == 2], minlength=3)
-    if chance_of_crossing(*pairs.tolist()) > FALSE_ALARMS:
-        return None
 
     # Rows that repeat also match by chance. Taking out every match would leave a hole there, and
     # a low bound, so they go at the rate at which the other rows were copied.
@@ -49,6 +46,12 @@ def find_copies(census: Census | None) -> Copies | None:
             "approximate. Samples that share no rows would give a proven one."
         )
     return Copies(rows, note)
+
+
+def cross_too_often(in_reference: Ints, in_mixture: Ints) -> bool:
+    """Whether distinct rows with these counts match across the samples beyond chance."""
+    pairs = np.bincount(in_reference[in_reference + in_mixture == 2], minlength=3)
+    return chance_of_crossing(*pairs.tolist()) <= FALSE_ALARMS
 
 
 def chance_of_crossing(in_mixture: int, across: int, in_reference: int) -> float:

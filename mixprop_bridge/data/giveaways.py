@@ -17,9 +17,7 @@ _MOST_SHARED = 0.05
 
 def refuse_giveaways(aligned: Aligned, *, has_groups: bool) -> None:
     """Refuse a label that was left in, and a subject's identifier that `groups=` does not name."""
-    tables = [aligned.values["reference"], aligned.values["mixture"]]
-    positions, (reference, mixture) = dense_columns(tables)
-    columns = [aligned.schema.columns[position] for position in positions]
+    columns, reference, mixture = _dense(aligned)
     for place in np.flatnonzero((reference[:32] == reference[0]).all(axis=0)):
         name = columns[place].name
         if name not in aligned.kept and _is_label(reference[:, place], mixture[:, place]):
@@ -28,7 +26,15 @@ def refuse_giveaways(aligned: Aligned, *, has_groups: bool) -> None:
                 f"the mixture, so it looks like the label. Pass ignore={[name]}, or keep={[name]} "
                 "if it is a measurement."
             )
-    for place in () if has_groups else may_be_whole([reference, mixture]):
+    if not has_groups:
+        refuse_subjects(aligned)
+
+
+def refuse_subjects(aligned: Aligned) -> None:
+    """Refuse a column that looks like a subject's identifier."""
+    tables = list(aligned.values.values())
+    columns, reference, mixture = _dense(aligned)
+    for place in may_be_whole([reference, mixture]):
         name = columns[place].name
         parts = [reference[:, place], mixture[:, place]]
         if name not in aligned.kept and _names_subjects(columns[place], parts, tables):
@@ -38,6 +44,12 @@ def refuse_giveaways(aligned: Aligned, *, has_groups: bool) -> None:
                 f"not independent. Pass groups={name!r}. If the rows are independent, pass "
                 f"ignore={[name]}, or keep={[name]} to use it."
             )
+
+
+def _dense(aligned: Aligned) -> tuple[list[Column], Floats, Floats]:
+    tables = [aligned.values["reference"], aligned.values["mixture"]]
+    positions, (reference, mixture) = dense_columns(tables)
+    return [aligned.schema.columns[position] for position in positions], reference, mixture
 
 
 def _is_label(reference: Floats, mixture: Floats) -> bool:

@@ -31,14 +31,17 @@ class Labelled:
 
     def rows_of(self, value: Hashable) -> Mask:
         """Return which rows have a label. 1, True and "1" are the same, and so are "a" and "A "."""
-        *known, wanted = (_meaning(label) for label in (*self.classes, value))
-        matches = [code for code, meaning in enumerate(known) if meaning == wanted]
-        if not matches:
+        if not (rows := self.has_label(value)).any():
             raise InputError(
                 f"No row has the label {value!r}. Set reference_value to one of the labels: "
                 f"{listed(self.classes)}."
             )
-        return np.isin(self.codes, matches)
+        return rows
+
+    def has_label(self, value: Hashable) -> Mask:
+        """As `rows_of`, but no row need have the label."""
+        *known, wanted = (_meaning(label) for label in (*self.classes, value))
+        return np.isin(self.codes, [code for code, label in enumerate(known) if label == wanted])
 
     def refuse_gaps(self) -> None:
         """Refuse rows that have no label."""

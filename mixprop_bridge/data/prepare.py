@@ -59,7 +59,8 @@ def prepare(
     )
     if schema := aligned.as_given:
         values = {title: schema.read(table, title)[0] for title, table in tables.items()}
-        samples = replace(samples, as_given=replace(samples, columns=schema.columns, **values))
+        as_given = replace(samples, columns=schema.columns, schema=schema, **values)
+        samples = replace(samples, as_given=as_given)
     if groups is None:
         return samples
     return with_groups(samples, groups, tables["reference"], tables["mixture"])

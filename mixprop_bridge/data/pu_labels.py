@@ -9,10 +9,12 @@ import pandas as pd
 
 from mixprop_bridge.data.arrays import Mask
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.lazy import refuse_lazy
 
 
 def reference_mask(y: Any, reference_value: Hashable) -> Mask:
     """Return which rows are in the reference. `y` must hold that label and one other."""
+    refuse_lazy(y, "list of labels")
     if np.ndim(y) != 1:
         raise InputError(f"y has shape {np.shape(y)}. Give one label for each row.")
     labels = pd.Series(y)

@@ -77,18 +77,20 @@ def _suspect_columns(samples: Samples, kappa: float) -> Suspect | None:
     return Suspect(", or ".join(sorted(set(causes.values()))), tuple(causes), cleared)
 
 
-def _suspect_repeats(samples: Samples, census: Census | None) -> Suspect | None:
-    """Suspect rows that were multiplied. In data with few possible rows, the samples share most."""
-    if census is None:
-        return None
-    counts = (census.in_reference, census.in_mixture)
+def many_repeat(in_reference: Ints, in_mixture: Ints) -> bool:
+    """Whether rows seem multiplied. In data with few possible rows, the samples share most."""
+    counts = (in_reference, in_mixture)
     n_distinct = min(map(np.count_nonzero, counts))
     if 2 * np.count_nonzero(counts[0] * counts[1]) > n_distinct or n_distinct < MIN_ROWS:
-        return None
-    if all(
-        4 * (own[(own > 1) & (other == 0)] - 1).sum() < own.sum()
+        return False
+    return any(
+        4 * (own[(own > 1) & (other == 0)] - 1).sum() >= own.sum()
         for own, other in (counts, counts[::-1])
-    ):
+    )
+
+
+def _suspect_repeats(samples: Samples, census: Census | None) -> Suspect | None:
+    if census is None or not many_repeat(census.in_reference, census.in_mixture):
         return None
     once = samples.take(
         reference=occurrence(census.reference) == 0, mixture=occurrence(census.mixture) == 0

@@ -16,6 +16,7 @@ from mixprop_bridge.data.arrays import Ints, Mask, Values
 from mixprop_bridge.data.cells import Words
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.headers import find, header_text, listed
+from mixprop_bridge.data.lazy import refuse_lazy
 from mixprop_bridge.data.limits import check_shape
 
 _KINDS = "a data frame, an array, a list of rows, a sparse matrix or a file's path"
@@ -109,6 +110,7 @@ def as_table(data: Any, title: str) -> Table:
     """Wrap anything tabular, or read a file. A single series or a flat list is one column."""
     if isinstance(data, Table):
         return replace(data, title=title)
+    refuse_lazy(data, title)
     if isinstance(data, str | PathLike):
         # Imported here because the readers are slow to load.
         from mixprop_bridge.data.files import read_file

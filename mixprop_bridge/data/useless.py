@@ -52,11 +52,7 @@ def drop_useless(aligned: Aligned) -> Aligned:
     sizes = np.array([[table.shape[0]] for table in tables])
     filled = sizes - np.array([count_gaps(table) for table in tables])
     useless = {columns[at].name: "nothing" for at in np.flatnonzero(~filled.any(axis=0))}
-    positions, dense = dense_columns(tables)
-    for place in may_be_whole(dense):
-        column = columns[positions[place]]
-        if is_identifier(column, [table[:, place] for table in dense]):
-            useless[column.name] = "row identifiers"
+    useless |= dict.fromkeys(identifiers(aligned), "row identifiers")
     useless = {name: what for name, what in useless.items() if name not in aligned.kept}
 
     # A small table may lack a rarely filled column by chance.
@@ -80,6 +76,18 @@ def drop_useless(aligned: Aligned) -> Aligned:
         notes=notes,
         as_given=aligned.as_given and aligned.as_given.without(useless),
     )
+
+
+def identifiers(aligned: Aligned) -> list[str]:
+    """Return the columns that number their rows, but for those that the user vouched for."""
+    positions, dense = dense_columns(list(aligned.values.values()))
+    columns = {place: aligned.schema.columns[positions[place]] for place in may_be_whole(dense)}
+    return [
+        column.name
+        for place, column in columns.items()
+        if column.name not in aligned.kept
+        and is_identifier(column, [table[:, place] for table in dense])
+    ]
 
 
 def refuse_no_columns(n_columns: int, notes: Iterable[str]) -> None:

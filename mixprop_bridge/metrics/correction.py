@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.lazy import refuse_lazy
 from mixprop_bridge.data.pu_labels import check_share
 
 Positive: TypeAlias = Literal["reference", "other"]
@@ -27,6 +28,7 @@ def reference_is_positive(positive: Positive) -> bool:
 
 def one_for_each_row(name: str, values: ArrayLike, is_reference: Mask) -> NDArray[Any]:
     """Return `values` as an array that matches the labels by position."""
+    refuse_lazy(values, f"argument {name}")
     array = np.asarray(values)
     if array.shape != is_reference.shape:
         raise InputError(

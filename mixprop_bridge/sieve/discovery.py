@@ -48,6 +48,10 @@ class Ladder:
         """For each block the least false discovery rate at which its rows are listed."""
         return np.minimum.accumulate(self.false_shares)
 
+    def n_listed(self, fdr: float) -> int:
+        """The length of the longest list at this false discovery rate."""
+        return int(self.listed.max(where=self.q_values <= fdr, initial=0))
+
     @property
     def _first(self) -> int:
         return int(np.searchsorted(self.tally.reference + self.tally.mixture, self.n_ordinary))

@@ -29,8 +29,10 @@ from mixprop_bridge.sieve.workers import Workers
 MAX_MASKED = 40_000
 MAX_TEACHING = 10_000
 N_FOLDS = 5
+MEMBER_FAILED = "Family {} failed on new rows: {}. Leave it out."
 
 _ENOUGH_DECOYS = 250
+_HYPERGEOMETRIC_LIMIT = 10**9  # NumPy's
 _LAST_ROWS = 40
 _NULL_SHARE = 0.8  # a guess at the masked rows', for families that model it
 _N_REWALKS = 8
@@ -68,8 +70,7 @@ class Sorter:
         try:
             return score_mingled(self.blend, self.encoder, tables, workers, rng)
         except MemberFailed as failure:
-            name, why = failure.args
-            raise InputError(f"Family {name} failed on new rows: {why}. Leave it out.") from failure
+            raise InputError(MEMBER_FAILED.format(*failure.args)) from failure
 
     def bins(self, scores: Floats) -> Ints:
         """Return each score's bin. Bin 0 is the ordinary end."""
@@ -87,12 +88,11 @@ def rank_novelties(samples: Samples, families: Sequence[Family], settings: Setti
     teaching_rows, decoy_rows = np.split(reference_rows, [n_teaching(len(reference_rows))])
     n_masked = len(decoy_rows) + len(mixture_rows)
     rng = shuffled.streams.rng("pool")
-    # A uniform draw from the masked rows: fixed numbers from each sample would tell them apart.
-    n_decoys = rng.hypergeometric(len(decoy_rows), len(mixture_rows), min(n_masked, MAX_MASKED))
+    n_decoys, n_mixed = n_drawn(len(decoy_rows), len(mixture_rows), rng)
     pool = Pool.of(
         samples,
         reference_rows[: len(teaching_rows) + n_decoys],
-        mixture_rows[: MAX_MASKED - n_decoys],
+        mixture_rows[:n_mixed],
         rng,
     )
     teaching = pool.is_reference & np.isin(pool.rows, teaching_rows)
@@ -124,6 +124,17 @@ def n_teaching(n_reference: int) -> int:
     """How many reference rows teach. Few decoys forbid short lists, so they are served first."""
     n_decoys = np.clip(_ENOUGH_DECOYS, 2 * n_reference // 5, 3 * n_reference // 4)
     return min(n_reference - int(n_decoys), MAX_TEACHING)
+
+
+def n_drawn(n_decoys: int, n_mixture: int, rng: np.random.Generator) -> tuple[int, int]:
+    """How many of each a uniform draw takes. Fixed numbers would tell the two apart."""
+    n_masked = n_decoys + n_mixture
+    size = min(n_masked, MAX_MASKED)
+    if max(n_decoys, n_mixture) < _HYPERGEOMETRIC_LIMIT:
+        decoys = int(rng.hypergeometric(n_decoys, n_mixture, size))
+    else:
+        decoys = int(np.count_nonzero(rng.choice(n_masked, size, replace=False) < n_decoys))
+    return decoys, size - decoys
 
 
 def freeze(panel: Panel, pool: Pool, teaching: Mask, mixture_share: float) -> Sorter:

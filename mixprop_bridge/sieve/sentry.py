@@ -56,6 +56,10 @@ class Sentry:
         )
         return float(max(1 - point_estimate(tally), 1 - upper, moved, seen - usual)), 1 - upper
 
+    def n_unusual(self, batch: Census) -> int:
+        """How many of a batch's rows are in the unusual bins."""
+        return int(batch.scores[self.unusual_bins].sum())
+
     @property
     def p_values(self) -> Floats:
         """For each bin of the score, a row's conformal p-value against the reference."""

@@ -72,11 +72,16 @@ class Watch:
         self._blend = Blend.of(panel.teach("learning", [lesson])[0], {})
         self._usual_blend = np.sort(score_rows(self._blend, self._encoder, scaling, panel.workers))
 
+    @property
+    def main_thread(self) -> bool:
+        """Whether it must score on the caller's thread."""
+        return self._blend.main_thread
+
     def survey(self, values: Values, workers: Workers) -> tuple[Ints, Census]:
         """Return each row's bin of the score, and the batch's counts."""
         step = max(1, _CHUNK_CELLS // len(self.cells.columns))
         jobs = [
-            Job(partial(self._survey, values, slice(start, start + step)), self._blend.main_thread)
+            Job(partial(self._survey, values, slice(start, start + step)), self.main_thread)
             for start in range(0, values.shape[0], step)
         ]
         bins, censuses = zip(*workers.run("scoring", jobs), strict=True)

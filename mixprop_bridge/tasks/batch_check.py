@@ -26,6 +26,7 @@ class BatchCheck(Result):
         proven_false_alarms: The most that an ordinary batch's chance of an alarm can be.
         rows: On the batch's index. `unusual` marks rows beyond 99% of the baseline's, and
             `p_value` is the row's conformal p-value against the reference.
+        n_unusual: How many rows are marked as unusual.
         columns: Most telling first. `shift` is the share of rows whose value would have to move
             to match the reference, `usual_shift` its median in the baseline, and `shifted` says
             that the column alone is beyond the ordinary. `in_unusual_rows` is the column's share
@@ -43,6 +44,7 @@ class BatchCheck(Result):
     confidence: float
     false_alarms: float
     proven_false_alarms: float
+    n_unusual: int
     columns: pd.DataFrame
     counts: Ints
     baseline_counts: Ints
@@ -50,12 +52,7 @@ class BatchCheck(Result):
     @property
     def n_rows(self) -> int:
         """The size of the batch."""
-        return len(self.rows)
-
-    @property
-    def n_unusual(self) -> int:
-        """How many rows are marked as unusual."""
-        return int(self.rows["unusual"].sum())
+        return int(self.counts.sum())
 
     def summary(self) -> str:
         from mixprop_bridge.views.text.monitor import summarise_check

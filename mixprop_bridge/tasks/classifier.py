@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mixprop_bridge.data.arrays import Floats, Ints
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.lazy import refuse_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.pu_labels import check_share, reference_mask
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
@@ -176,6 +177,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             check_share("prior", self.prior)
 
     def _check_labels(self, y: Any) -> NDArray[Any]:
+        refuse_lazy(y, "list of labels")
         if isinstance(y, pd.Series):
             reference_mask(y, self.reference_value)  # Names a gap better than scikit-learn does.
         labels: NDArray[Any] = validate_data(self, y=y)
@@ -183,6 +185,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return labels
 
     def _check_table(self, X: Any, *, reset: bool) -> Any:
+        refuse_lazy(X, "table")
         if not hasattr(X, "columns"):
             X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
         elif not reset and hasattr(self, "feature_names_in_"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -10,6 +11,7 @@ from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.hashing import Census, take_census
 from mixprop_bridge.data.headers import ColumnNames
 from mixprop_bridge.data.labels import read_labels
+from mixprop_bridge.data.lazy import is_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
@@ -23,6 +25,7 @@ from mixprop_bridge.tasks.doubts import find_doubts
 from mixprop_bridge.tasks.estimate_result import Estimate
 from mixprop_bridge.tasks.outcome import Sieve, sift
 from mixprop_bridge.tasks.progress import showing_progress
+from mixprop_bridge.tasks.request import Request
 
 
 def estimate(
@@ -49,7 +52,8 @@ def estimate(
     and families were chosen without looking at which sample each row is in.
 
     Args:
-        mixture: The mixed sample, from κ·P0 + (1−κ)·P1: a table in memory, or a file's path.
+        mixture: The mixed sample, from κ·P0 + (1−κ)·P1: a table in memory, a file's path,
+            or a Dask data frame or array, for which `rows` is lazy.
         reference: The pure sample, from P0, in the same columns.
         families: None for the default families, "all", or a list of names, `Family` records,
             unfitted scikit-learn classifiers and paths of R scripts.
@@ -78,6 +82,29 @@ def estimate(
     _check_method(method, schedule, strata)
     if sample_weight is not None:
         raise InputError(f"{NO_WEIGHTS} Leave them out for an answer about the rows as they are.")
+    request = Request(families, ignore, keep, settings, progress)
+    in_memory = partial(_estimate_in_memory, request, method, schedule, groups, strata, max_bias)
+    if is_lazy(mixture) or is_lazy(reference):
+        from mixprop_bridge.tasks.cluster.estimate import estimate_on_dask
+
+        asked = {"groups": groups is not None, "strata": strata is not None, "vc": method == "vc"}
+        return estimate_on_dask(
+            mixture, reference, request, max_bias=max_bias, in_memory=in_memory, asked=asked
+        )
+    return in_memory(mixture, reference)
+
+
+def _estimate_in_memory(
+    request: Request,
+    method: str,
+    schedule: str,
+    groups: Hashable | None,
+    strata: Hashable | None,
+    max_bias: float,
+    mixture: Any,
+    reference: Any,
+) -> Estimate:
+    families, ignore, keep, settings, progress = request
     samples = prepare(
         mixture=mixture, reference=reference, ignore=ignore, keep=keep, groups=groups, strata=strata
     )
@@ -118,14 +145,22 @@ def estimate_from_labels(
 
     Args:
         X: The table.
-        y: A label for each row, in order, or the name of the column of `X` that holds them.
+        y: A label for each row, in order, or the name of the column of `X` that holds them. For a
+            Dask data frame it must be a name.
         reference_value: The reference's label. 1, True and "1" are the same, and case is ignored.
     """
-    labelled = read_labels(X, y)
-    is_reference = labelled.rows_of(reference_value)
+    if is_lazy(X) or is_lazy(y):
+        from mixprop_bridge.data.cluster.labels import split_lazily
+
+        mixture, reference = split_lazily(X, y, reference_value)
+        notes, in_mixture = [], None
+    else:
+        labelled = read_labels(X, y)
+        notes, in_mixture = list(labelled.notes), ~labelled.rows_of(reference_value)
+        mixture, reference = labelled.table.take(in_mixture), labelled.table.take(~in_mixture)
     result = estimate(
-        mixture=labelled.table.take(~is_reference),
-        reference=labelled.table.take(is_reference),
+        mixture=mixture,
+        reference=reference,
         families=families,
         confidence=confidence,
         method=method,
@@ -143,8 +178,8 @@ def estimate_from_labels(
     return replace(
         result,
         one_table=True,
-        notes=[*result.notes, *labelled.notes],
-        evidence=replace(result.evidence, in_mixture=~is_reference),
+        notes=[*result.notes, *notes],
+        evidence=replace(result.evidence, in_mixture=in_mixture),
     )
 
 

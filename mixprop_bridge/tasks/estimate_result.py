@@ -9,6 +9,7 @@ import pandas as pd
 from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.labels import one_for_each_row
+from mixprop_bridge.data.lazy import is_lazy
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.data.separation import separation
 from mixprop_bridge.sieve.tally import Tally
@@ -28,7 +29,8 @@ class Evidence:
     Attributes:
         order: The counted rows along the order that gave the blend's bound.
         held_out: The rows along the held-out scores that gave the estimate.
-        samples: The checked rows, or None if only scores were given.
+        samples: The checked rows, or None if only scores were given. Of large Dask input they are
+            a random sample, as are the scores.
         in_mixture: If both samples came from one table, which of its rows are the mixture.
     """
 
@@ -92,7 +94,7 @@ class Estimate(Result):
             For each subgroup `n_rows`, how many of them are like the reference (`n_like`), and
             that share (`kappa`).
         """
-        in_mixture = self.evidence.in_mixture
+        p_reference, in_mixture = self._p_reference("by()"), self.evidence.in_mixture
         if isinstance(column, Hashable) and not isinstance(column, tuple | range):
             source = self._samples("by(name)").source
             if source is None:
@@ -101,8 +103,8 @@ class Estimate(Result):
         elif in_mixture is not None and len(column) == len(in_mixture):
             subgroups = one_for_each_row(column, len(in_mixture), "subgroups")[in_mixture]
         else:
-            subgroups = one_for_each_row(column, len(self.rows), "subgroups")
-        return shares_by(self.rows["p_reference"], subgroups)
+            subgroups = one_for_each_row(column, len(p_reference), "subgroups")
+        return shares_by(p_reference, subgroups)
 
     def columns(self) -> pd.DataFrame:
         """Return which columns separate the samples, each taken alone, the most telling first.
@@ -121,7 +123,7 @@ class Estimate(Result):
 
     def residual_weights(self) -> "pd.Series[float]":
         """Return weights on the mixture's rows under which they represent the other class."""
-        return residual_weights(self.rows["p_reference"])
+        return residual_weights(self._p_reference("residual_weights()"))
 
     def summary(self) -> str:
         from mixprop_bridge.views.text.estimate import summarise
@@ -154,6 +156,15 @@ class Estimate(Result):
             "notes": list(self.notes),
             "run": asdict(self.run),
         }
+
+    def _p_reference(self, question: str) -> "pd.Series[float]":
+        column: Any = self.rows["p_reference"]
+        if is_lazy(column) and len(self._samples(question).index) < self.n_mixture:
+            raise InputError(
+                f"{question} would bring every row into memory. Work on the lazy rows instead, as "
+                'in mixture.assign(p=result.rows["p_reference"]).groupby(column)["p"].mean().'
+            )
+        return pd.Series(column.compute() if is_lazy(column) else column)
 
     def _samples(self, question: str) -> Samples:
         if self.evidence.samples is None:

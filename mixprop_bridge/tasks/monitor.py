@@ -8,6 +8,7 @@ import pandas as pd
 
 from mixprop_bridge.data.arrays import Mask, Values
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.lazy import is_lazy, refuse_lazy
 from mixprop_bridge.data.limits import MIN_ROWS, check_size
 from mixprop_bridge.data.prepare import align
 from mixprop_bridge.data.repeats import without_repeats
@@ -22,6 +23,7 @@ from mixprop_bridge.tasks.batch_check import BatchCheck
 from mixprop_bridge.tasks.novelty import check_rate
 from mixprop_bridge.tasks.progress import showing_progress
 from mixprop_bridge.tasks.result import Run
+from mixprop_bridge.tasks.survey import Survey, survey
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +34,6 @@ MIN_BATCHES = 3
 MIN_REFERENCE_ROWS = 100
 
 _FAR_OUT = 0.001
-_MAX_BLAMED = 2000
 _TIMELINE = ("n_rows", "differs", "differs_lower", "p_value", "alarm")
 
 
@@ -116,20 +117,20 @@ class Monitor:
 
     @serial_blas()
     def check(self, batch: Any, *, name: Hashable = None) -> BatchCheck:
-        """Compare one batch with the baseline. `name` labels it in the summary and the timeline."""
+        """Compare one batch with the baseline. `name` labels it in the summary and the timeline.
+
+        A Dask data frame or array is counted on the workers, and its `rows` are lazy.
+        """
         sentry = self._sentry
-        values, index = self._read("batch" if name is None else f"batch {name}", batch)
-        bins, census = sentry.watch.survey(values, Workers(self._settings.n_jobs))
+        census, blame, rows = self._survey("batch" if name is None else f"batch {name}", batch)
         verdicts = judge([*sentry.baseline, census], sentry.reference)
         shifted = verdicts.column_p_values[-1] <= self.false_alarms
-        unusual = sentry.unusual_bins[bins]
-        blamed = np.flatnonzero(unusual)[:: 1 + unusual.sum() // _MAX_BLAMED]
         columns = pd.DataFrame(
             {
                 "shift": moved_shares(census, sentry.reference),
                 "usual_shift": self._usual_shift,
                 "shifted": shifted,
-                "in_unusual_rows": sentry.watch.blame(values[blamed]),
+                "in_unusual_rows": blame,
             },
             index=pd.Index([column.name for column in sentry.watch.cells.columns], name="column"),
         )
@@ -141,7 +142,8 @@ class Monitor:
             confidence=float(self._settings.confidence),
             false_alarms=self.false_alarms,
             proven_false_alarms=self.proven_false_alarms,
-            rows=pd.DataFrame({"unusual": unusual, "p_value": sentry.p_values[bins]}, index=index),
+            rows=rows,
+            n_unusual=sentry.n_unusual(census),
             columns=columns.iloc[np.argsort(-telling, kind="stable")],
             counts=census.scores,
             baseline_counts=np.array([batch.scores for batch in sentry.baseline]),
@@ -173,6 +175,13 @@ class Monitor:
     def __repr__(self) -> str:
         return self.summary()
 
+    def _survey(self, title: str, batch: Any) -> Survey:
+        if is_lazy(batch):
+            from mixprop_bridge.tasks.cluster.monitor import survey_on_dask
+
+            return survey_on_dask(self._sentry, self._schema, batch, title)
+        return survey(self._sentry, *self._read(title, batch), Workers(self._settings.n_jobs))
+
     def _read(self, title: str, batch: Any) -> tuple[Values, pd.Index]:
         table = as_table(batch, title)
         check_size(title, len(table), MIN_ROWS)
@@ -189,6 +198,7 @@ class Monitor:
 
 
 def _named(baseline: Iterable[Any] | Mapping[Any, Any]) -> dict[Hashable, Any]:
+    refuse_lazy(baseline, "baseline")
     is_one_table = len(getattr(baseline, "shape", ())) in (1, 2) or isinstance(baseline, str)
     if is_one_table or not isinstance(baseline, Iterable):
         raise InputError(

@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.lazy import is_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.repeats import without_repeats
+from mixprop_bridge.data.samples import Samples
+from mixprop_bridge.data.separation import separation
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.discovery import Ladder
 from mixprop_bridge.sieve.masking import rank_novelties
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
 from mixprop_bridge.tasks.progress import showing_progress
+from mixprop_bridge.tasks.request import Request
 from mixprop_bridge.tasks.result import Result, Run
 
 if TYPE_CHECKING:
@@ -30,26 +34,34 @@ class Novelties(Result):
         rows: On the mixture's index. `novel` marks the list, `q_value` is the least `fdr` that
             would list the row, and `rank` is 1 for the most novel row.
         ladder: The counts that the list was read from.
+        listed: The reference and the listed rows. None if the list is empty or was counted on Dask.
     """
 
     fdr: float
     n_reference: int
     ladder: Ladder
+    listed: Samples | None = None
 
     @property
     def n_mixture(self) -> int:
         """The size of the mixture."""
-        return len(self.rows)
+        return self.ladder.tally.n_mixture
 
     @property
     def n_novel(self) -> int:
         """The length of the list."""
-        return int(self.rows["novel"].sum())
+        return self.ladder.n_listed(self.fdr)
 
     @property
     def fewest(self) -> int:
         """The shortest list that this reference can vouch for; above `n_mixture` if none."""
         return ceil(min(self.ladder.rows_per_decoy / self.fdr, self.n_mixture + 1))
+
+    def columns(self) -> pd.DataFrame:
+        """Return which columns set the listed rows apart, laid out as in `Estimate.columns`."""
+        if (listed := self.listed) is None:
+            raise InputError("columns() needs listed rows in memory, and this result has none.")
+        return separation(listed.reference, listed.mixture, listed.columns)
 
     def summary(self) -> str:
         from mixprop_bridge.views.text.novelty import summarise
@@ -85,7 +97,7 @@ def find_novelties(
     rows are independent draws from one distribution.
 
     Args:
-        mixture: The rows to search.
+        mixture: The rows to search. If they are a Dask data frame or array, `rows` is lazy.
         reference: Ordinary rows, in the same columns.
         fdr: The most that the expected share of ordinary rows in the list may be.
 
@@ -94,14 +106,29 @@ def find_novelties(
     """
     settings = Settings(seed=seed_from(rng), n_jobs=n_jobs)
     check_rate("fdr", fdr)
-    samples = prepare(mixture=mixture, reference=reference, ignore=ignore, keep=keep)
+    request = Request(families, ignore, keep, settings, progress)
+    if is_lazy(mixture) or is_lazy(reference):
+        from mixprop_bridge.tasks.cluster.novelty import find_novelties_on_dask
+
+        return find_novelties_on_dask(mixture, reference, fdr, request)
+    return find_novelties_in_memory(mixture, reference, fdr, request)
+
+
+def find_novelties_in_memory(
+    mixture: Any, reference: Any, fdr: float, request: Request
+) -> Novelties:
+    """Do the work of `find_novelties`, whose options have been checked."""
+    samples = prepare(
+        mixture=mixture, reference=reference, ignore=request.ignore, keep=request.keep
+    )
     distinct, repairs = without_repeats(samples.reference, [samples.mixture])
     samples = replace(samples, reference=distinct)
-    selection = resolve(families)
-    with showing_progress(settings, progress) as settings:
+    selection = resolve(request.families)
+    with showing_progress(request.settings, request.progress) as settings:
         ranking = rank_novelties(samples, selection.families, settings)
+    is_novel = ranking.q_values <= fdr
     columns = {
-        "novel": ranking.q_values <= fdr,
+        "novel": is_novel,
         "q_value": ranking.q_values,
         "rank": pd.Series(ranking.places).rank(method="min").to_numpy(int),
     }
@@ -109,6 +136,7 @@ def find_novelties(
         fdr=float(fdr),
         n_reference=samples.reference.shape[0],
         ladder=ranking.ladder,
+        listed=samples.take(mixture=is_novel) if is_novel.any() else None,
         rows=pd.DataFrame(columns, index=samples.index),
         notes=[*samples.notes, *repairs, *selection.notes, *ranking.notes],
         run=Run.of(settings, selection.families),

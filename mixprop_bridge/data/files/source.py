@@ -8,14 +8,15 @@ import lzma
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet
+import pyarrow.dataset
 from pyarrow.fs import LocalFileSystem
 from python_calamine import CalamineError
 
@@ -57,11 +58,19 @@ def read_file(path: str | PathLike[str], **hints: Any) -> Loaded:
     given = Hints(**hints)
     is_stdin = str(path) == "-"
     name = "standard input" if is_stdin else str(path)
-    try:
+    with refusing_damage(name):
         if is_stdin:
             frame, notes = assemble(read_delimited(_piped(), given), given.decimal)
         else:
             frame, notes = _read_path(Path(path).expanduser(), given)
+    return Loaded(frame, tuple(f"In {name}, {note}" for note in notes))
+
+
+@contextmanager
+def refusing_damage(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong in reading a file into advice."""
+    try:
+        yield
     except InputError as error:
         raise InputError(f"Cannot read {name}: {error}") from None
     except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
@@ -74,13 +83,12 @@ def read_file(path: str | PathLike[str], **hints: Any) -> Loaded:
             f"Cannot read {name}: it is damaged, or not what its name says ({error}). Save it "
             "again as CSV, Parquet or Excel."
         ) from error
-    return Loaded(frame, tuple(f"In {name}, {note}" for note in notes))
 
 
 def _read_path(path: Path, hints: Hints) -> tuple[pd.DataFrame, list[str]]:
     suffix = path.suffix.lower()
-    if path.is_dir() or suffix in _PARQUET:
-        return _read_parquet(path), []
+    if is_parquet(path):
+        return open_parquet(path).to_table().to_pandas(date_as_object=False), []
     content = path.read_bytes()
     if suffix in _UNPACK and content:
         content, suffix = _UNPACK[suffix](content), Path(path.stem).suffix.lower()
@@ -93,17 +101,28 @@ def _read_path(path: Path, hints: Hints) -> tuple[pd.DataFrame, list[str]]:
     return assemble(grid, hints.decimal)
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
+def is_parquet(path: Path) -> bool:
+    """Whether a path is read as Parquet."""
+    return path.is_dir() or path.suffix.lower() in _PARQUET
+
+
+def open_parquet(path: Path) -> pyarrow.dataset.Dataset:
+    """Return a file or a folder of them, of which no row has been read."""
     # Told the file system, Arrow never takes a path for a URL.
     source, local = str(path.resolve(strict=True)), LocalFileSystem()
-    dataset = pyarrow.parquet.ParquetDataset(source, filesystem=local)
-    if not dataset.fragments:
+    by_folder = pyarrow.dataset.HivePartitioning.discover(infer_dictionary=True)
+    dataset = pyarrow.dataset.dataset(
+        source,
+        format="parquet",
+        filesystem=local,
+        partitioning=by_folder if path.is_dir() else None,
+    )
+    if not dataset.files:
         raise InputError("the folder holds no Parquet files. Give a file's path.")
     # Arrow would fill or drop, without a word, the columns that only some files have.
-    if len({frozenset(part.physical_schema.names) for part in dataset.fragments}) > 1:
+    if len({frozenset(part.physical_schema.names) for part in dataset.get_fragments()}) > 1:
         raise InputError("its Parquet files differ in their columns. Keep one table in a folder.")
-    frame: pd.DataFrame = dataset.read().to_pandas(date_as_object=False)
-    return frame
+    return dataset
 
 
 def _piped() -> bytes:
