@@ -15,6 +15,9 @@ from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.streams import Streams
 from mixprop_bridge.sieve.workers import Job, Workers, serial_blas
 
+# Past these, more rows of the larger sample cost time and teach next to nothing.
+_LARGER_SAMPLE_ROWS, _MOST_IMBALANCE = 5000, 5
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
@@ -112,8 +115,10 @@ def checked_scores(scorer: Scorer, features: Features) -> Floats:
 
 def _fit(family: Family, lesson: Lesson, streams: Streams) -> Fit | str:
     features, is_reference, ceiling = lesson.features, lesson.is_reference, lesson.ceiling
-    if family.max_rows is not None and len(features) > family.max_rows:
-        rows = _thin(is_reference, family.max_rows, streams.rng("thin", family.name))
+    n_fewer = int(min(is_reference.sum(), (~is_reference).sum()))
+    useful = n_fewer + max(_LARGER_SAMPLE_ROWS, _MOST_IMBALANCE * n_fewer)
+    if len(features) > (size := min(useful, family.max_rows or useful)):
+        rows = _thin(is_reference, size, streams.rng("thin", family.name))
         features, is_reference = features.take(rows), is_reference[rows]
         shift = _odds(is_reference) / _odds(lesson.is_reference)
         ceiling = shift * ceiling / (shift * ceiling + 1 - ceiling)

@@ -63,7 +63,7 @@ def learn_weights(scores: Mapping[str, Floats], is_reference: Mask) -> Weights:
     ]
     bounds = [(0, None)] * len(names) + [(None, None), (logit(share), None)]
     best = minimize(
-        objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 25}
+        objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 15}
     ).x
     return _pruned(names, best[:-2])
 

@@ -10,7 +10,8 @@ from scipy.special import chdtrc
 import mixprop_bridge as mp
 
 _SCREEN_ABOVE = 64
-_FEWEST, _MOST = 8, 128
+_FEWEST, _MOST = 4, 128
+_N_LEADERS = 8
 _FALSE_DISCOVERIES = 0.2
 _CUT_ROWS = 1024
 
@@ -28,17 +29,22 @@ class Screen:
 
     @classmethod
     def of(cls, training: mp.Training) -> "Screen":
-        """Keep all of a narrow table, and what Benjamini–Hochberg finds in a wide one."""
+        """Keep all of a narrow table; of a wide one, what Benjamini–Hochberg finds and its kin."""
         features = training.features
         statistic, freedom = _chi_squared(features.matrix, training.is_reference)
-        p_values = chdtrc(freedom, statistic)
+        # A plain shift is the commonest signal, and a test for it alone has more power.
+        shift = _correlations(features.matrix, training.is_reference[:, None])[:, 0] ** 2
+        p_values = np.minimum(chdtrc(freedom, statistic), chdtrc(1, len(features) * shift))
         names = np.array([column.name for column in features.columns])[features.matrix_sources]
         # Ties go by name, so the order of the user's columns changes nothing.
         order = np.lexsort((names, -statistic, p_values))
         if len(features.columns) > _SCREEN_ABOVE:
             allowed = _FALSE_DISCOVERIES * np.arange(1, len(order) + 1) / len(order)
             found = np.flatnonzero(p_values[order] <= allowed).max(initial=0) + 1
-            order = order[: np.clip(found, _FEWEST, _MOST)]
+            leaders = order[: max(found, _FEWEST)]
+            is_kept = _move_with(features.matrix, leaders[:_N_LEADERS])
+            is_kept[leaders] = True
+            order = order[is_kept[order]][:_MOST]
         return cls(order, np.maximum(statistic - freedom, 0)[order])
 
     def __call__(self, features: mp.Features) -> NDArray[Any]:
@@ -49,6 +55,19 @@ def quantile_cuts(matrix: NDArray[Any], n_cells: int) -> NDArray[Any]:
     """Return, for each column, the values that cut its shuffled rows into equal cells."""
     ordered = np.sort(matrix[:_CUT_ROWS], axis=0)
     return np.asarray(ordered[np.arange(1, n_cells) * (len(ordered) - 1) // n_cells])
+
+
+def _move_with(matrix: NDArray[Any], leaders: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which columns correlate with a leader. Label noise hides weak signals, but not this."""
+    strongest = np.abs(_correlations(matrix, matrix[:, leaders])).max(axis=1)
+    return np.asarray(strongest > 4.5 / np.sqrt(len(matrix)))
+
+
+def _correlations(matrix: NDArray[Any], targets: NDArray[Any]) -> NDArray[np.float64]:
+    """Return each column's correlation with each target, or 0 where either is constant."""
+    centred = (targets - targets.mean(axis=0)).astype(matrix.dtype)
+    spreads = np.outer(matrix.std(axis=0), centred.std(axis=0)).astype(np.float64)
+    return np.asarray(matrix.T @ centred / len(matrix) / np.where(spreads > 1e-4, spreads, np.inf))
 
 
 def _chi_squared(

@@ -23,7 +23,7 @@ _BOOSTING = {
     "min_data_in_bin": 1,
     "enable_bundle": False,
     "feature_pre_filter": False,
-    "force_col_wise": True,
+    "force_row_wise": True,
     "deterministic": True,
     "verbose": -1,
 }

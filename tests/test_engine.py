@@ -1,0 +1,67 @@
+"""What the engine does beyond the guarantee: steering, large tables and scales."""
+
+import numpy as np
+import pytest
+from toys import MEANS, normals
+
+import mixprop_bridge as mp
+from mixprop_bridge.sieve.blend import standardised
+from mixprop_bridge.sieve.study import Plan
+
+
+def noise(number):
+    def fit(training):
+        frequency = training.rng.uniform(1e3, 1e4)
+        return lambda features: np.sin(frequency * features.matrix[:, 1])
+
+    return mp.Family(name=f"noise{number}", fit=fit)
+
+
+def test_useless_families_get_no_weight_and_cost_little():
+    samples, truth = normals(shift=3)
+    alone = mp.estimate(**samples, families=[MEANS])
+    crowded = mp.estimate(**samples, families=[MEANS, *map(noise, range(20))])
+    assert crowded.families.loc["means", "weight"] == 1
+    assert crowded.upper - truth.mean() <= 1.1 * (alone.upper - truth.mean())
+
+
+def test_families_are_told_roughly_the_true_ceiling():
+    ceilings = []
+
+    def fit(training):
+        ceilings.append(training.ceiling)
+        return MEANS.fit(training)
+
+    samples, truth = normals(0.5, 1000, 2000)
+    mp.estimate(**samples, families=[mp.Family(name="spy", fit=fit)], n_jobs=1)
+    assert ceilings[0] == 1
+    assert 0 < ceilings[-1] - 1000 / (1000 + truth.sum()) < 0.06
+
+
+def test_a_family_never_gets_more_rows_than_it_can_use():
+    sizes = []
+
+    def fit(training):
+        sizes.append((len(training.features), training.is_reference.sum()))
+        return MEANS.fit(training)
+
+    mp.estimate(**normals()[0], families=[mp.Family(name="small", fit=fit, max_rows=60)])
+    assert set(sizes) == {(60, 30)}
+
+
+def test_a_large_table_counts_the_rows_that_did_not_train():
+    samples, truth = normals(0.3, 60_000, 90_000, shift=4)
+    result = mp.estimate(**samples, families=[MEANS])
+    plan, order = Plan.of(60_000, 90_000), result.evidence.order
+    assert order.n_reference == 60_000 - plan.n_reference
+    assert order.n_mixture == 90_000 - plan.n_mixture
+    assert result.kappa == pytest.approx(truth.mean(), abs=0.005)
+    assert result.upper < truth.mean() + 0.012
+    assert np.mean((result.rows["p_reference"] > 0.5) == truth) > 0.97
+
+
+@pytest.mark.parametrize("stretch", [np.exp, np.cbrt, lambda x: 1e200 * x, lambda x: x**9])
+def test_the_common_scale_keeps_the_order(stretch):
+    scaled = standardised(stretch(np.linspace(-3, 3, 500)))
+    assert (np.diff(scaled) > 0).all()
+    assert (scaled.mean(), scaled.std()) == pytest.approx((0, 1))
