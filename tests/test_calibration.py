@@ -43,20 +43,6 @@ def test_degenerate_scores_keep_the_mean(kappa, mixture):
     assert found.mean() == pytest.approx(kappa, abs=1e-6)
 
 
-def test_the_monotone_auc_is_right_where_the_plain_one_is_noisy():
-    errors = []
-    for seed in range(20):
-        rng, y = np.random.default_rng(seed), np.arange(1300) < 300
-        values = rng.normal(size=1300) - 3 * (np.arange(1300) >= 1200)
-        found = [
-            mp.metrics.corrected_auc(y, -values, kappa=0.9, positive="other", monotone=monotone)
-            for monotone in (True, False)
-        ]
-        errors.append(np.abs(np.array(found) - stats.norm.cdf(3 / np.sqrt(2))))
-    monotone, plain = np.mean(errors, axis=0)
-    assert monotone < min(0.02, plain / 2)
-
-
 def test_the_residual_weights_and_the_roc_describe_the_other_class():
     samples, _ = normals(0.4, 2000, 3000, shift=3)
     result = mp.estimate(**samples, families=[MEANS])

@@ -48,8 +48,43 @@ def test_roc_and_auc_equal_scikit_learns_on_the_hidden_labels(positive, sign):
     expected = clean.roc_curve(truth, sign * MIXTURE, drop_intermediate=False)
     found = metrics.corrected_roc_curve(Y, sign * SCORES, **options)
     np.testing.assert_allclose(found, expected, atol=1e-12)
-    auc = metrics.corrected_auc(Y, sign * SCORES, **options)
+    auc = metrics.corrected_auc(Y, sign * SCORES, smooth=False, **options)
     assert auc == pytest.approx(clean.roc_auc_score(truth, sign * MIXTURE))
+
+
+def shifted(kappa, size, seed):
+    """Labels and scores whose true AUC is Φ(√2) = 0.921."""
+    samples, _ = normals(kappa, size, size, shift=2, seed=seed)
+    return np.repeat([1, 0], size), -np.r_[samples["reference"]["x0"], samples["mixture"]["x0"]]
+
+
+def test_smoothing_steadies_the_auc_when_kappa_is_large():
+    tables = [shifted(0.85, 400, seed) for seed in range(30)]
+    smoothed, formula = (
+        np.array([metrics.corrected_auc(*table, kappa=0.85, smooth=smooth) for table in tables])
+        for smooth in (True, False)
+    )
+    assert np.abs(smoothed - 0.921).mean() < 0.7 * np.abs(formula - 0.921).mean()
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [(np.exp, 0.921), (np.negative, 0.079), (np.zeros_like, 0.5), (lambda x: abs(x + 1), 0.5)],
+)
+def test_the_auc_converges_whatever_the_shape_of_the_score(change, expected):
+    y, scores = shifted(0.3, 20_000, seed=0)
+    assert metrics.corrected_auc(y, change(scores), kappa=0.3) == pytest.approx(expected, abs=0.012)
+
+
+def test_with_clean_labels_the_auc_is_the_usual_one():
+    expected = clean.roc_auc_score(Y, SCORES)
+    assert metrics.corrected_auc(Y, SCORES, kappa=0) == pytest.approx(expected)
+
+
+def test_the_auc_does_not_depend_on_the_scale_of_the_score():
+    y, scores = shifted(0.7, 300, seed=0)
+    same = [metrics.corrected_auc(y, each, kappa=0.7) for each in (scores, np.exp(3 * scores))]
+    assert same[0] == same[1]
 
 
 def test_a_kappa_that_is_too_high_still_gives_a_proper_curve():
@@ -85,6 +120,13 @@ def test_calling_every_row_positive_loses_a_search(name, constant_score):
     search = GridSearchCV(LogisticRegression(), grid, scoring=scoring, cv=2).fit(X, y)
     assert search.cv_results_["mean_test_score"][1] > constant_score + 0.3
     assert name == "auc" or search.best_params_["class_weight"] is None
+
+
+def test_good_models_do_not_tie_in_a_search_when_kappa_is_too_high():
+    X, y = labelled()
+    scoring, blurred = metrics.scorer(kappa=0.5), X.assign(x0=X["x0"] + X["x1"])[["x0"]]
+    worse, better = (scoring(GaussianNB().fit(rows, y), rows, y) for rows in (blurred, X))
+    assert 1 < worse < better
 
 
 @pytest.mark.parametrize("model", [LogisticRegression(), GaussianNB()])

@@ -51,8 +51,8 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
         **{f"{name}, over pulearn's least": (ratio, 0.5) for name, ratio in ratios.items()},
         "calibration error of p_reference, mean over tasks": (each["calibration"], 0.03),
         "calibration error of p_reference, rows pooled": (pooled, 0.03),
-        "error of corrected AUC, monotone=True": (each["monotone"], 0.02),
-        "error of corrected AUC": (each["plain"], 0.02),
+        "error of corrected AUC": (each["corrected"], 0.02),
+        "error of corrected AUC, smooth=False": (each["formula"], np.nan),
         "error of corrected AUC, told the true κ": (each["true κ"], np.nan),
         "error of uncorrected AUC": (each["uncorrected"], np.nan),
     }
@@ -139,8 +139,8 @@ def _estimate(task: Task) -> tuple[dict[str, float], np.ndarray]:
     true_auc = roc_auc_score(task.from_reference, mixture)
     kappa = min(result.kappa, 0.999)
     ways = {
-        "monotone": {"kappa": kappa, "monotone": True},
-        "plain": {"kappa": kappa},
+        "corrected": {"kappa": kappa},
+        "formula": {"kappa": kappa, "smooth": False},
         "true κ": {"kappa": task.kappa},
         "uncorrected": {"kappa": 0},
     }

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
+from scipy.special import ndtri
 
 from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.data.errors import InputError
@@ -48,25 +49,60 @@ def corrected_auc(
     *,
     kappa: float,
     positive: Positive = "reference",
-    monotone: bool = False,
+    smooth: bool = True,
     reference_value: Hashable = 1,
 ) -> float:
-    """Return (noisy AUC − κ/2) / (1 − κ), clipped to [0, 1].
+    """Return the AUC against the true classes. `y_score` is higher for the positive class.
 
-    `y_score` is higher for the positive class. `monotone` assumes more: that the chance of being
-    positive never falls as the score rises, as for a fitted model. Each mixture row then counts as
-    other with its calibrated probability, which is far less noisy when κ is large.
+    Without `smooth` it is (noisy AUC − κ/2) / (1 − κ), clipped to [0, 1], which is very noisy when
+    κ is large. With it, each mixture row counts towards both classes by its calibrated probability,
+    and the result is held within 2κ standard errors of that formula.
     """
     scores, is_reference = _checked(y, y_score, reference_value)
     scores = scores if reference_is_positive(positive) else -scores
-    reference, mixture = np.sort(scores[is_reference]), scores[~is_reference]
-    below = sum(np.searchsorted(reference, mixture, side) for side in ("left", "right"))
-    outscored = 1 - below / (2 * len(reference))
-    if not monotone:
-        return float(unmix(float(np.mean(outscored)), 0.5, kappa))
+    auc, error = _unmixed_auc(scores, is_reference, kappa)
+    if smooth:
+        # κ of the standard error is the correction's own, so clean labels give the usual AUC.
+        low, high = auc - 2 * kappa * error, auc + 2 * kappa * error
+        if auc + 2 * error < 0.5:  # the score clearly runs the wrong way
+            auc = 1 - _calibrated_auc(-scores, is_reference, kappa)
+        else:
+            auc = _calibrated_auc(scores, is_reference, kappa)
+        auc = min(max(auc, low), high)
+    return min(max(auc, 0.0), 1.0)
+
+
+def unclipped_auc(
+    y: ArrayLike, y_score: ArrayLike, *, kappa: float, reference_value: Hashable = 1
+) -> float:
+    """Return (noisy AUC − κ/2) / (1 − κ). In a search, clipping would make the best models tie."""
+    return _unmixed_auc(*_checked(y, y_score, reference_value), kappa)[0]
+
+
+def _unmixed_auc(scores: Floats, is_reference: Mask, kappa: float) -> tuple[float, float]:
+    """Return the formula and its standard error."""
     kappa = check_share("kappa", kappa, below_one=True)
-    p_other = 1 - Calibration.from_scores(reference, mixture, kappa)(mixture)
-    return float(np.average(outscored, weights=p_other))
+    reference, mixture = scores[is_reference], scores[~is_reference]
+    wins, losses = _share_below(reference, mixture), _share_below(mixture, reference)
+    error = np.sqrt(wins.var() / len(wins) + losses.var() / len(losses))
+    return float((wins.mean() - kappa / 2) / (1 - kappa)), float(error / (1 - kappa))
+
+
+def _calibrated_auc(scores: Floats, is_reference: Mask, kappa: float) -> float:
+    # Ranks, because an AUC must not depend on the scale of the scores.
+    ranks = ndtri(_share_below(scores, scores))
+    calibration = Calibration.from_scores(ranks[is_reference], ranks[~is_reference], kappa)
+    levels, counts = np.unique(ranks[~is_reference], return_counts=True)
+    own = counts * calibration(levels)
+    other = counts - own
+    return float(own @ (other.cumsum() - other / 2) / (own.sum() * other.sum()))
+
+
+def _share_below(scores: Floats, others: Floats) -> Floats:
+    """For each score, the share of `others` that are lower. A tie counts half."""
+    ordered = np.sort(others)
+    twice = sum(np.searchsorted(ordered, scores, side) for side in ("left", "right"))
+    return np.asarray(twice / (2 * len(ordered)))
 
 
 def _checked(y: ArrayLike, y_score: ArrayLike, reference_value: Hashable) -> tuple[Floats, Mask]:

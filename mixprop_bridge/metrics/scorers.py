@@ -12,10 +12,10 @@ from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.pu_labels import check_share
 from mixprop_bridge.metrics import decisions
 from mixprop_bridge.metrics.correction import Positive, reference_is_positive
-from mixprop_bridge.metrics.ranking import corrected_auc
+from mixprop_bridge.metrics.ranking import unclipped_auc
 
 _METRICS: dict[str, Callable[..., float]] = {
-    "auc": corrected_auc,
+    "auc": unclipped_auc,
     "f1": decisions.corrected_f1,
     "precision": decisions.corrected_precision,
     "neg_risk": decisions.corrected_risk,
@@ -51,8 +51,7 @@ def scorer(
         if "prior" not in accepted:
             raise InputError(f"{metric!r} does not depend on the prior. Leave `prior` out.")
         options["prior"] = check_share("prior", prior)
-    # The AUC is the same whichever class is positive, once the score points towards that class.
-    if metric != "auc" and "positive" in accepted:
+    if "positive" in accepted:
         options["positive"] = positive
     return _Scorer(metric, options)
 
