@@ -158,3 +158,12 @@ def test_the_optimal_test_is_two_sided_for_a_wider_normal():
 def test_refusals(call, message):
     with pytest.raises(mp.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("family", [stats.norm, stats.poisson])
+def test_a_mixture_of_distributions_can_be_the_reference_of_scores(family):
+    reference = theory.mix(0.5, family(40), family(45))
+    scores = theory.mix(0.6, reference, family(5)).rvs(2000, random_state=0)
+    result = mp.estimate_from_scores(mixture=scores, reference=reference)
+    assert result.kappa == pytest.approx(0.6, abs=0.04)
+    assert 0.6 < result.upper < 0.66

@@ -59,7 +59,14 @@ class Combination:
         """The density, or the mass if the distribution is discrete."""
         return self._sum(lambda part, points: np.exp(part.log_density(points)), x).clip(0)
 
-    pmf = pdf
+    def pmf(self, x: ArrayLike) -> Floats:
+        """P(X = x)."""
+        return self.pdf(x) if self.is_discrete else np.zeros(np.shape(x))
+
+    def support(self) -> tuple[float, float]:
+        """The ends of an interval that holds all the mass."""
+        lows, highs = zip(*(component.ends for component in self.components), strict=True)
+        return min(lows), max(highs)
 
     def cdf(self, x: ArrayLike) -> Floats:
         """P(X <= x)."""
