@@ -122,6 +122,34 @@ def test_neyman_pearson_holds_its_level_with_a_learner_that_overfits():
     assert np.mean(missed) == pytest.approx(0.2, abs=0.035)
 
 
+def test_neyman_pearson_does_not_depend_on_how_the_table_is_sorted():
+    X, y, _ = labelled(0.3, 30, 100, shift=3)
+    order = np.argsort(X["x0"].to_numpy())
+    model = quick(criterion="neyman_pearson", alpha=0.1)
+    as_drawn = model.fit(X, y).threshold_
+    assert model.fit(X.iloc[order], y[order]).threshold_ == pytest.approx(as_drawn)
+
+
+@pytest.mark.parametrize("is_told", [False, True])
+def test_known_cases_may_be_in_the_mixture_too(is_told):
+    samples, truth = normals(0.4, n_mixture=1000, shift=4)
+    known = samples["mixture"][truth][:200]
+    X, y = pd.concat([known, samples["mixture"]]), np.repeat([1, 0], [200, 1000])
+    model = mp.PUClassifier(RandomForestClassifier(20), kappa=truth.mean() if is_told else None)
+    model.set_params(n_jobs=1).fit(X, y)
+    assert model.kappa_ == pytest.approx(truth.mean(), abs=0.04)
+    assert (model.predict(samples["mixture"]) == truth).mean() > 0.93
+    assert "200 rows of the mixture are copies" in model.notes_[0]
+
+
+def test_scikit_learns_habits_and_an_empty_table():
+    X, y, truth = labelled()
+    model = quick(random_state=np.random.RandomState(0)).fit(X, y)
+    assert model.score(X, y, sample_weight=truth == y) > 0.98
+    with pytest.raises(mp.InputError, match="no rows"):
+        model.predict(X[:0])
+
+
 def test_rows_tied_with_the_neyman_pearson_threshold_count_as_reference():
     X = np.repeat([[0.0], [0.0], [1.0]], 200, axis=0)
     model = quick(criterion="neyman_pearson").fit(X, np.arange(600) < 200)

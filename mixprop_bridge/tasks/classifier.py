@@ -1,6 +1,7 @@
 """A scikit-learn classifier that learns the true classes from one-sided label noise."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,20 +14,24 @@ from sklearn.utils import _safe_indexing, check_array, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mixprop_bridge.data.arrays import Floats, Ints
+from mixprop_bridge.data.arrays import Floats, Ints, Mask
+from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.hashing import take_census
 from mixprop_bridge.data.lazy import refuse_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.pu_labels import check_share, reference_mask
+from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.calibration import inside
 from mixprop_bridge.sieve.posterior import FEWEST_OF_A_CLASS, learn_posterior
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
+from mixprop_bridge.sieve.shuffle import shuffle
 from mixprop_bridge.sieve.workers import Workers
 from mixprop_bridge.tasks.thresholds import (
     minimax_threshold,
+    n_reserved,
     neyman_pearson_threshold,
-    reserve_rows,
 )
 
 _CRITERIA = ("error", "minimax", "neyman_pearson")
@@ -53,7 +58,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             in the mixture. "table" means that of the whole training table, (n0 + κ·n1)/(n0 + n1).
         ignore: Columns to leave out.
         keep: Columns to use even though they look like identifiers or dates.
-        random_state: A seed, a NumPy generator, or None for fresh randomness.
+        random_state: A seed, a NumPy generator or RandomState, or None for fresh randomness.
         n_jobs: The number of threads, by default one for each core. It never changes the answer.
 
     Attributes:
@@ -76,7 +81,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         prior: float | str | None = None,
         ignore: Sequence[Hashable] = (),
         keep: Sequence[Hashable] = (),
-        random_state: RandomSource = 0,
+        random_state: RandomSource | np.random.RandomState = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
@@ -94,36 +99,29 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Estimate κ, learn the classes and choose the threshold."""
         self._check_options()
-        settings = Settings(seed=seed_from(self.random_state), n_jobs=self.n_jobs)
+        settings = Settings(seed=self._seed(), n_jobs=self.n_jobs)
         selection = resolve(self.families if self.estimator is None else [self.estimator])
         labels = self._check_labels(y)
         X = self._check_table(X, reset=True)
         check_consistent_length(X, labels)
         is_reference = reference_mask(labels, self.reference_value)
 
-        reserved: Ints = np.empty(0, dtype=np.intp)
-        if self.criterion == "neyman_pearson":
-            rng = np.random.default_rng(settings.seed)
-            reserved = reserve_rows(np.flatnonzero(is_reference), self.alpha, rng)
-        samples = prepare(
-            mixture=_safe_indexing(X, np.flatnonzero(~is_reference)),
-            reference=_safe_indexing(X, np.setdiff1d(np.flatnonzero(is_reference), reserved)),
-            ignore=self.ignore,
-            keep=self.keep,
-            min_rows=_FEWEST_ROWS,
-        )
+        samples, reserved = self._training_rows(X, is_reference, settings.seed)
         assert samples.schema is not None
-        posterior = learn_posterior(samples, selection.families, settings, self.kappa)
+        copied = 1 - len(samples.index) / np.count_nonzero(~is_reference)
+        given = None if self.kappa is None else max(0, self.kappa - copied) / (1 - copied)
+        posterior = learn_posterior(samples, selection.families, settings, given)
 
         self._schema, self._posterior = samples.schema, posterior
         self.classes_ = np.unique(labels)
         self._reference_last = bool(self.classes_[1] == self.reference_value)
-        self.kappa_ = float(posterior.kappa)
+        estimate = copied + (1 - copied) * posterior.kappa
+        self.kappa_ = float(estimate if self.kappa is None else self.kappa)
         self.prior_ = self._choose_prior(int(is_reference.sum()), int((~is_reference).sum()))
         self.notes_ = [*samples.notes, *selection.notes, *posterior.notes]
         if self.criterion == "minimax":
             log_odds = posterior.held_out + logit(inside(self.prior_))
-            cut = minimax_threshold(log_odds, posterior.is_reference, self.kappa_)
+            cut = minimax_threshold(log_odds, posterior.is_reference, posterior.kappa)
         elif self.criterion == "neyman_pearson":
             cut = neyman_pearson_threshold(self._log_odds(_safe_indexing(X, reserved)), self.alpha)
         else:
@@ -148,12 +146,12 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._towards_last(self._log_odds(self._check_table(X, reset=False)) - self._cut)
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the balanced accuracy, which ranks models alike on noisy labels and on true ones.
 
         Plain accuracy on noisy labels would favour a model that copies the noise.
         """
-        return float(balanced_accuracy_score(y, self.predict(X)))
+        return float(balanced_accuracy_score(y, self.predict(X), sample_weight=sample_weight))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "threshold_")
@@ -186,11 +184,45 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _check_table(self, X: Any, *, reset: bool) -> Any:
         refuse_lazy(X, "table")
+        if hasattr(X, "columns") and not len(X):
+            raise InputError("The table has no rows. Give at least one.")
         if not hasattr(X, "columns"):
             X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
         elif not reset and hasattr(self, "feature_names_in_"):
             return X  # The schema finds its columns by name, in any order.
         return validate_data(self, X, reset=reset, skip_check_array=True)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, np.random.RandomState):
+            return int(self.random_state.randint(2**31 - 1))
+        return seed_from(self.random_state)
+
+    def _training_rows(self, X: Any, is_reference: Mask, seed: int) -> tuple[Samples, Ints]:
+        """Return the rows to learn from, and the positions of those reserved for a threshold."""
+        reference, mixture = np.flatnonzero(is_reference), np.flatnonzero(~is_reference)
+        samples, reserved = self._prepare(X, reference, mixture), reference[:0]
+        # Left in, a reference row's copy would teach the families to call it other.
+        copies = find_copies(take_census(samples.reference, samples.mixture))
+        if copies:
+            mixture = mixture[~copies.rows]
+        if self.criterion == "neyman_pearson":
+            # Drawn by position alone, a sorted table would always give up the same quantiles.
+            (order,) = shuffle([samples.reference], samples.columns, seed).rows
+            reserved, reference = np.split(reference[order], [n_reserved(len(order), self.alpha)])
+        if copies or len(reserved):
+            samples = self._prepare(X, np.sort(reference), mixture)
+        if copies:
+            samples = replace(samples, notes=(*samples.notes, copies.note))
+        return samples, reserved
+
+    def _prepare(self, X: Any, reference: Ints, mixture: Ints) -> Samples:
+        return prepare(
+            mixture=_safe_indexing(X, mixture),
+            reference=_safe_indexing(X, reference),
+            ignore=self.ignore,
+            keep=self.keep,
+            min_rows=_FEWEST_ROWS,
+        )
 
     def _choose_prior(self, n0: int, n1: int) -> float:
         in_table = (n0 + self.kappa_ * n1) / (n0 + n1)

@@ -4,7 +4,7 @@ from math import ceil, floor
 
 import numpy as np
 
-from mixprop_bridge.data.arrays import Floats, Ints, Mask
+from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.pu_labels import check_share
 from mixprop_bridge.metrics import corrected_roc_curve
@@ -17,17 +17,17 @@ def minimax_threshold(scores: Floats, is_reference: Mask, kappa: float) -> float
     return float(cuts[1 + np.maximum(1 - kept, r1)[1:].argmin()])
 
 
-def reserve_rows(reference_rows: Ints, alpha: float, rng: np.random.Generator) -> Ints:
-    """Choose the reference rows that will set a Neyman–Pearson threshold, and train nothing."""
+def n_reserved(n_reference: int, alpha: float) -> int:
+    """Return how many reference rows will set a Neyman–Pearson threshold, and train nothing."""
     if not check_share("alpha", alpha, below_one=True):
         raise InputError("alpha is 0, which no sample can prove. Give a level such as 0.05.")
     fewest = ceil(1 / alpha) - 1
-    if len(reference_rows) < 2 * fewest:
+    if n_reference < 2 * fewest:
         raise InputError(
             f"alpha={alpha} needs {2 * fewest} reference rows, and there are "
-            f"{len(reference_rows)}. Raise alpha or add rows."
+            f"{n_reference}. Raise alpha or add rows."
         )
-    return rng.choice(reference_rows, max(fewest, len(reference_rows) // 3), replace=False)
+    return max(fewest, n_reference // 3)
 
 
 def neyman_pearson_threshold(reserved_scores: Floats, alpha: float) -> float:
