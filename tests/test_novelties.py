@@ -11,7 +11,7 @@ from mixprop_bridge.sieve import masking
 from mixprop_bridge.sieve.discovery import Ladder, binned_q_values
 from mixprop_bridge.sieve.geometry import Walks
 from mixprop_bridge.sieve.tally import Tally
-from toys import MEANS, normals
+from toys import BRITTLE, MEANS, normals
 
 
 def find(samples, **options):
@@ -113,6 +113,14 @@ def test_distinct_rows_are_found_whether_few_or_most(kappa):
     result = find(samples)
     assert result.rows["novel"][~is_ordinary].mean() > 0.95
     assert false_share(result, is_ordinary) < 0.25
+
+
+def test_a_family_that_fails_once_frozen_leaves_the_others_to_finish(monkeypatch):
+    monkeypatch.setattr(masking, "MAX_MASKED", 500)
+    samples, is_ordinary = normals(0.8, 800, 600)
+    result = find(samples, families=[BRITTLE])
+    assert result.notes == ["Family brittle failed: ValueError: a new level"]
+    assert result.rows["novel"][~is_ordinary].mean() > 0.9
 
 
 def test_scattered_rows_are_found_though_no_family_sees_them():

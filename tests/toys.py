@@ -24,4 +24,18 @@ def _fit_means(training):
     return lambda features: features.matrix @ direction
 
 
+def _fit_brittle(training):
+    scorer, calls = _fit_means(training), iter([None])
+
+    def score_once(features):
+        if next(calls, "spent"):
+            raise ValueError("a new level")
+        return scorer(features)
+
+    return score_once
+
+
+BRITTLE = mp.Family(name="brittle", fit=_fit_brittle)
+"""A family that passes its first check, and fails on any further rows."""
+
 MEANS = mp.Family(name="means", fit=_fit_means)

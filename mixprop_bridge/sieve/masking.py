@@ -10,15 +10,15 @@ import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints, Mask, Values
 from mixprop_bridge.data.encoding import Encoder
-from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.features import Features
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
-from mixprop_bridge.sieve.blend import Blend, MemberFailed, standardised
+from mixprop_bridge.sieve.blend import Blend, standardised
 from mixprop_bridge.sieve.discovery import Ladder, binned_q_values
 from mixprop_bridge.sieve.geometry import DISTANCE, ISOLATION, WALK, Walks
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel, open_panel
 from mixprop_bridge.sieve.pool import Pool, deal
+from mixprop_bridge.sieve.retry import despite_failures
 from mixprop_bridge.sieve.scoring import score_mingled
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
@@ -29,7 +29,6 @@ from mixprop_bridge.sieve.workers import Workers
 MAX_MASKED = 40_000
 MAX_TEACHING = 10_000
 N_FOLDS = 5
-MEMBER_FAILED = "Family {} failed on new rows: {}. Leave it out."
 
 _ENOUGH_DECOYS = 250
 _HYPERGEOMETRIC_LIMIT = 10**9  # NumPy's
@@ -67,10 +66,7 @@ class Sorter:
         self, tables: Sequence[tuple[Values, Ints]], workers: Workers, rng: np.random.Generator
     ) -> list[Floats]:
         """Score some rows of each table. They are mingled, so that no chunk is all decoys."""
-        try:
-            return score_mingled(self.blend, self.encoder, tables, workers, rng)
-        except MemberFailed as failure:
-            raise InputError(MEMBER_FAILED.format(*failure.args)) from failure
+        return score_mingled(self.blend, self.encoder, tables, workers, rng)
 
     def bins(self, scores: Floats) -> Ints:
         """Return each score's bin. Bin 0 is the ordinary end."""
@@ -112,9 +108,13 @@ def rank_novelties(samples: Samples, families: Sequence[Family], settings: Setti
             steps = np.flatnonzero(~is_decoy)[np.argsort(pool.rows[order[~is_decoy]])]
             q_values, places = ladder.q_values[steps], -1.0 * steps
         else:
-            sorter = freeze(panel, pool, teaching, len(mixture_rows) / n_masked)
             tables = (samples.reference, decoy_rows), (samples.mixture, np.sort(mixture_rows))
-            decoys, places = sorter.scores(tables, panel.workers, rng)
+
+            def score() -> tuple[Sorter, list[Floats]]:
+                sorter = freeze(panel, pool, teaching, len(mixture_rows) / n_masked)
+                return sorter, sorter.scores(tables, panel.workers, rng)
+
+            sorter, (decoys, places) = despite_failures(panel, score)
             ladder, by_bin = binned_q_values(sorter.counts(decoys), sorter.counts(places), 1)
             q_values = by_bin[sorter.bins(places)]
     return Ranking(q_values=q_values, places=places, ladder=ladder, notes=panel.notes)

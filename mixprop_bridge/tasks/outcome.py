@@ -66,12 +66,17 @@ def sift(
     copies = find_copies(census)
     if copies is None or not copies.count:
         return Outcome(_cautious(samples, sieve, settings), samples, max_bias, copies)
-    confidence = min(1 - (1 - _COPIES_BUDGET) * settings.delta, MAX_CONFIDENCE)
-    delta = confidence - settings.confidence
+    settings, delta = spare_for_copies(settings)
     rest = samples.take(mixture=~copies.rows)
-    finding = _cautious(rest, sieve, replace(settings, confidence=confidence))
+    finding = _cautious(rest, sieve, settings)
     clopper_pearson = betaincinv(copies.count + 1, len(rest.index), 1 - delta)
     return Outcome(finding, rest, max_bias, copies, float(clopper_pearson), delta)
+
+
+def spare_for_copies(settings: Settings) -> tuple[Settings, float]:
+    """Return the settings for the rows that are not copies, and the δ that this leaves over."""
+    confidence = min(1 - (1 - _COPIES_BUDGET) * settings.delta, MAX_CONFIDENCE)
+    return replace(settings, confidence=confidence), confidence - settings.confidence
 
 
 def _cautious(samples: Samples, sieve: Sieve, settings: Settings) -> Finding:

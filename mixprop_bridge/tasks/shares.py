@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mixprop_bridge.data.arrays import Ints, Mask
+from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.hashing import take_census
@@ -14,9 +14,11 @@ from mixprop_bridge.data.headers import ColumnNames
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
+from mixprop_bridge.sieve.classes.limits import binomial_upper
 from mixprop_bridge.sieve.classes.shares import find_shares
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
 from mixprop_bridge.tasks.labelled import by_label, read_classes
+from mixprop_bridge.tasks.outcome import spare_for_copies
 from mixprop_bridge.tasks.progress import showing_progress
 from mixprop_bridge.tasks.result import Result, Run
 
@@ -116,7 +118,9 @@ def class_shares(
     samples = prepare(mixture=mixture, reference=labelled.table, ignore=ignore, keep=keep)
     selection = resolve(families)
     is_copy, copied, notes = _copies(samples, labelled.codes)
-    rest = samples.take(mixture=~is_copy) if is_copy.any() else samples
+    rest, spared = samples, 0.0
+    if is_copy.any():
+        rest, (settings, spared) = samples.take(mixture=~is_copy), spare_for_copies(settings)
     # A repair that was chosen by comparing the samples may raise the limits, but never lower them.
     versions = [rest] if rest.as_given is None else [rest, rest.as_given]
     with showing_progress(settings, progress) as settings:
@@ -128,10 +132,11 @@ def class_shares(
     labels = pd.Index(labelled.classes, name="label", tupleize_cols=False)
     chances = np.zeros((len(is_copy), len(labels) + 1))
     chances[is_copy, copied], chances[~is_copy] = 1, findings[0].posterior
-    shares, fresh = chances.mean(axis=0), float(np.mean(~is_copy))
-    floor = 0.0 if all_known else fresh * (1 - max(found.limits.total for found in findings))
-    upper = fresh * np.max([found.limits.each for found in findings], axis=0)
-    upper += np.bincount(copied, minlength=len(labels)) / len(is_copy)
+    shares = chances.mean(axis=0)
+    floor = 0.0 if all_known else 1 - max(found.limits.total for found in findings)
+    upper = np.max([found.limits.each for found in findings], axis=0)
+    if is_copy.any():
+        floor, upper = _with_copies(floor, upper, copied, len(is_copy), spared)
     classes = {
         "n_labelled": np.bincount(labelled.codes),
         "share": shares[:-1],
@@ -153,6 +158,16 @@ def class_shares(
         notes=[*labelled.notes, *samples.notes, *notes, *selection.notes, *findings[0].notes],
         run=Run.of(settings, selection.families),
     )
+
+
+def _with_copies(
+    floor: float, upper: Floats, copied: Ints, size: int, delta: float
+) -> tuple[float, Floats]:
+    """Turn limits for the rows that are not copies into limits for the whole population."""
+    counts = np.r_[len(copied), size - len(copied), np.bincount(copied, minlength=len(upper))]
+    most = binomial_upper(counts, size, delta / len(counts))
+    most_copied, most_fresh, by_class = float(most[0]), most[1], most[2:]
+    return (1 - most_copied) * floor, by_class + most_fresh * upper
 
 
 def _copies(samples: Samples, classes: Ints) -> tuple[Mask, Ints, list[str]]:

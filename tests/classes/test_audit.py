@@ -12,7 +12,7 @@ import mixprop_bridge as mp
 from blobs import NEAR, blobs, flip, remembering
 from misses import assert_covers
 from mixprop_bridge.sieve.classes.flips import flip_ceiling
-from toys import MEANS
+from toys import BRITTLE, MEANS
 
 CYCLIC = np.array([[0.7, 0.3, 0], [0, 0.8, 0.2], [0.1, 0, 0.9]])
 
@@ -134,6 +134,15 @@ def test_a_label_with_one_row_is_audited():
     X, truth = blobs([60, 60])
     truth[0] = 2
     assert audit(sparse.csr_array(X.to_numpy()), truth).classes["n_rows"].tolist()[2] == 1
+
+
+def test_a_family_that_fails_on_counted_rows_leaves_the_others_to_finish():
+    X, truth = blobs([100, 100, 100])
+    result = audit(X, truth, families=[MEANS, BRITTLE])
+    assert result.notes == ["Family brittle failed: ValueError: a new level"]
+    assert result.at_most == audit(X, truth, families=[MEANS]).at_most
+    with pytest.raises(mp.InputError, match="No family worked"):
+        audit(X, truth, families=[BRITTLE])
 
 
 def test_a_family_that_fails_late_leaves_the_others_to_finish():

@@ -12,6 +12,7 @@ from blobs import NEAR, blobs, remembering
 from misses import assert_covers
 from mixprop_bridge.sieve.classes.programme import share_limits
 from mixprop_bridge.sieve.streams import Streams
+from toys import BRITTLE
 
 
 def shares(labelled, in_batch, *, gap=6.0, seed=0, **options):
@@ -91,6 +92,15 @@ def test_the_floor_covers_with_a_family_that_remembers_every_label():
     assert_covers(known, 1, 0.05)
 
 
+def test_a_family_that_fails_on_counted_rows_costs_the_sets_but_not_the_run():
+    sizes = [400, 400, 0], [200, 200, 800]
+    alone, result = (shares(*sizes, families=each)[0] for each in (NEAR, [NEAR, BRITTLE]))
+    assert result.notes == ["Family brittle failed: ValueError: a new level"]
+    assert result.unseen == pytest.approx(alone.unseen)
+    assert result.unseen_lower == pytest.approx(1 - alone.classes["upper"].sum())
+    assert result.unseen_lower < alone.unseen_lower
+
+
 def test_the_views_show_every_class_and_the_unseen():
     result, _ = shares([150, 150, 0], [100, 50, 150])
     assert json.loads(json.dumps(result.to_dict()))["shares"]["1"] == result.shares[1]
@@ -119,6 +129,8 @@ def test_labelled_rows_that_occur_again_in_the_batch_keep_their_labels():
     result = mp.class_shares(X, y, mixture=pd.concat([X, batch]), **options)
     assert result.rows["label"][:300].tolist() == y.tolist()
     assert result.unseen == pytest.approx(alone.unseen / 2)
-    assert result.unseen_lower == pytest.approx(alone.unseen_lower / 2)
+    # The share of copies is uncertain too, so halving the limits would not be enough.
+    assert 0 < result.unseen_lower < 0.9 * alone.unseen_lower / 2
+    assert (result.classes["upper"] > [1 / 3, 1 / 6] + alone.classes["upper"] / 2 + 0.03).all()
     with pytest.raises(mp.InputError, match="Give new rows"):
         mp.class_shares(X, y, mixture=X, **options)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.stats import binom
@@ -14,6 +15,7 @@ from mixprop_bridge.sieve.classes.limits import binomial_upper
 from mixprop_bridge.sieve.classes.rows import MAX_COUNTED, ClassRows, Split
 from mixprop_bridge.sieve.classes.softmax import NoisySoftmax
 from mixprop_bridge.sieve.panel import Panel, open_panel
+from mixprop_bridge.sieve.retry import despite_failures
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
 
@@ -63,12 +65,10 @@ def find_flips(
     )
     with open_panel(families, shuffled.streams, settings) as panel:
         # The ceiling comes first: cross-fitting shows every label to the families.
-        classes, counted = _held_out_classes(panel, data)
+        classes, counted = despite_failures(panel, partial(_held_out_classes, panel, data))
         ceiling = flip_ceiling(classes, labels[counted], np.bincount(labels), settings.delta)
-        marked = cross_mark(panel, data)
-        model, is_faint = _fit(data, marked)
-        classes = marked.judge_all(values, model.classes, panel.workers)
-    return Flips(model.given_labels(classes, labels), is_faint, ceiling, panel.notes)
+        posterior, is_faint = despite_failures(panel, partial(_cross_fitted, panel, data))
+    return Flips(posterior, is_faint, ceiling, panel.notes)
 
 
 def flip_ceiling(classes: Floats, labels: Ints, sizes: Ints, delta: float) -> Ceiling:
@@ -108,6 +108,13 @@ def _held_out_classes(panel: Panel, data: ClassRows) -> tuple[Floats, Ints]:
     marked = hold_out(panel, data, split.teach, split.tune)
     verdict = _fit(data, marked)[0].classes
     return marked.jury.judge(data.values[counted], verdict, panel.workers), counted
+
+
+def _cross_fitted(panel: Panel, data: ClassRows) -> tuple[Floats, Mask]:
+    marked = cross_mark(panel, data)
+    model, is_faint = _fit(data, marked)
+    classes = marked.judge_all(data.values, model.classes, panel.workers)
+    return model.given_labels(classes, data.labels), is_faint
 
 
 def _fit(data: ClassRows, marked: Marked) -> tuple[NoisySoftmax, Mask]:

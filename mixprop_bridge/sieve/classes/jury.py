@@ -8,9 +8,9 @@ import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints, Mask, Values
 from mixprop_bridge.data.encoding import Encoder
-from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.features import Features
 from mixprop_bridge.host.family import PLUGIN_FAULTS, Scorer, describe_fault
+from mixprop_bridge.sieve.blend import MemberFailed
 from mixprop_bridge.sieve.classes.rows import ClassRows
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel, checked_scores
 from mixprop_bridge.sieve.pool import deal
@@ -60,17 +60,16 @@ class Jury:
     def judge(
         self, values: Values, verdict: Callable[[Floats], Floats], workers: Workers
     ) -> Floats:
-        """Mark rows a chunk at a time, and return what `verdict` makes of the marks."""
+        """Return what `verdict` makes of each chunk of rows' marks, or raise `MemberFailed`."""
 
         def judge_chunk(start: int) -> Floats:
             features = Features(values[start : start + _CHUNK_ROWS], self.encoder)
-            try:
-                marks = [
-                    [juror.mark(checked_scores(juror.scorer, features)) for juror in jurors]
-                    for jurors in self.jurors.values()
-                ]
-            except PLUGIN_FAULTS as error:
-                raise InputError(f"A family failed on new rows: {describe_fault(error)}") from error
+            marks = []
+            for name, jurors in self.jurors.items():
+                try:
+                    marks.append([one.mark(checked_scores(one.scorer, features)) for one in jurors])
+                except PLUGIN_FAULTS as error:
+                    raise MemberFailed(name, describe_fault(error)) from error
             return verdict(_by_class(marks, self.signs))
 
         starts = range(0, values.shape[0], _CHUNK_ROWS)

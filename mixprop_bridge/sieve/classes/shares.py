@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 from scipy.special import log_expit
 
-from mixprop_bridge.data.arrays import Floats, Ints
+from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
+from mixprop_bridge.sieve.blend import MemberFailed
 from mixprop_bridge.sieve.classes.jury import cross_mark, hold_out
 from mixprop_bridge.sieve.classes.membership import Membership, posterior
 from mixprop_bridge.sieve.classes.programme import ShareLimits, share_limits
 from mixprop_bridge.sieve.classes.rows import MAX_COUNTED, ClassRows, Split
 from mixprop_bridge.sieve.panel import Panel, open_panel
 from mixprop_bridge.sieve.pool import stack
+from mixprop_bridge.sieve.retry import despite_failures
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
 from mixprop_bridge.sieve.tally import Tally
@@ -77,11 +80,9 @@ def find_shares(
     with open_panel(families, streams, settings) as panel:
         # The limits come first: cross-fitting shows every label to the families.
         limits = _held_out_limits(panel, data, split, settings.delta)
-        marked = cross_mark(panel, data)
-        model = Membership.fit(marked.marks, data.labels[marked.rows], n_classes)
-        scores = marked.judge_all(data.values, model.scores, panel.workers)
-        estimate = 1 - model.unseen
-        unseen = 0.0 if all_known else 1 - min(estimate, limits.total)
+        model, scores = despite_failures(panel, partial(_cross_fitted, panel, data))
+    estimate = 1 - model.unseen
+    unseen = 0.0 if all_known else 1 - min(estimate, limits.total)
     return Shares(
         classes=classes,
         estimate=estimate,
@@ -99,12 +100,31 @@ def _held_out_limits(panel: Panel, data: ClassRows, split: Split, delta: float) 
     """Bound the shares, along scores and in sets that the counted rows had no part in."""
     if not data.is_open and len(np.unique(data.labels[split.teach])) < 3:
         return ShareLimits(np.ones(data.n_classes), 1.0)
+    counted = data.thin(split.count, MAX_COUNTED)
+    attempt = partial(_scores_and_sets, panel, data, split, counted)
+    try:
+        likeness, sets = attempt()
+    except MemberFailed as failure:
+        panel.failures.setdefault(*failure.args)
+        likeness, sets = despite_failures(panel, attempt)
+        # The counted rows have now had a say in the scores. An order allows that; a set does not.
+        sets = np.ones_like(sets)
+    return share_limits(likeness, sets, data.labels[counted], delta, panel.streams)
+
+
+def _scores_and_sets(
+    panel: Panel, data: ClassRows, split: Split, counted: Ints
+) -> tuple[Floats, Mask]:
     marked = hold_out(panel, data, split.teach, split.tune)
     labels = data.labels[marked.rows]
     model = Membership.fit(marked.marks, labels, data.n_classes)
     cuts = np.quantile(model.scores(marked.marks)[labels < data.n_classes, -1], _LEFT_OUT)
-    counted = data.thin(split.count, MAX_COUNTED)
     scores = marked.jury.judge(data.values[counted], model.scores, panel.workers)
     by_class, known = scores[:, :-1], scores[:, -1:]
-    likeness = by_class + log_expit(known)
-    return share_limits(likeness, known >= cuts, data.labels[counted], delta, panel.streams)
+    return by_class + log_expit(known), known >= cuts
+
+
+def _cross_fitted(panel: Panel, data: ClassRows) -> tuple[Membership, Floats]:
+    marked = cross_mark(panel, data)
+    model = Membership.fit(marked.marks, data.labels[marked.rows], data.n_classes)
+    return model, marked.judge_all(data.values, model.scores, panel.workers)
