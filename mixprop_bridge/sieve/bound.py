@@ -7,8 +7,7 @@ import numpy as np
 from mixprop_bridge.data.arrays import Floats
 from mixprop_bridge.sieve.tally import Tally
 
-_SHARES = (0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.85, 0.93, 0.98, 1.0)
-_Z = 2.3
+_SHARES = (0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99)
 _MAX_DRAWS = 500_000
 
 
@@ -52,10 +51,11 @@ def _limit(counts: Floats, shares: Floats, n0: float, n1: int) -> Floats:
     With p = κ·u it is the larger root of (p − a/n1)² = z²·(p(1−p)/n1 + p²(1−u)/(u(n0+2))).
     """
     observed = counts / n1
+    z = 2.1 + 0.6 * (1 - shares) ** 3  # stricter at the first ranks, which seldom give the bound
     # Capping the reference's noise keeps the root finite at the first few ranks.
-    from_reference = np.minimum(_Z**2 * (1 - shares) / (shares * (n0 + 2)), 0.99)
-    square = 1 + _Z**2 / n1 - from_reference
-    half_linear = observed + _Z**2 / (2 * n1)
+    from_reference = np.minimum(z**2 * (1 - shares) / (shares * (n0 + 2)), 0.99)
+    square = 1 + z**2 / n1 - from_reference
+    half_linear = observed + z**2 / (2 * n1)
     root = (half_linear + np.sqrt(half_linear**2 - square * observed**2)) / square
     return np.where(counts < n1, root / shares, np.inf)
 

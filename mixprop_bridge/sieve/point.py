@@ -15,8 +15,7 @@ from mixprop_bridge.sieve.tally import Tally
 _SHARES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.95, 0.98)
 _N_SHAPES = 512
 _N_STEPS = 20
-# How far a shape's count of other rows in a bin may be off, as a share of that count.
-_MODEL_ERROR, _MODEL_ERROR_IN_TAIL = 0.2, 0.4
+_MODEL_ERROR = 0.25  # relative, in the count of other rows that a shape puts in a bin
 _OVERDISPERSION = 1.5  # cross-fitted scores depend on one another
 
 
@@ -31,8 +30,7 @@ def point_estimate(tally: Tally) -> float:
     # Counts are negative binomial. Their extra variance comes from where the reference's rows
     # happened to fall, and from the shapes being wrong, which matters only where others abound.
     other = np.clip(1 - lowest * widths * n1 / (counts + 1), 0, 1)
-    model_error = np.where(np.r_[shares, 1] > 0.96, _MODEL_ERROR_IN_TAIL, _MODEL_ERROR)
-    dispersion = 1 / (widths * (n0 + 1)) + (model_error * other) ** 2
+    dispersion = 1 / (widths * (n0 + 1)) + (_MODEL_ERROR * other) ** 2
     dispersion[-1] = (1 - other[-1]) ** 2 / (widths[-1] * (n0 + 1))
     sizes = 1 / np.maximum(dispersion, 1e-9)
     shapes = np.diff(_shapes(shares), prepend=0, append=1)
