@@ -52,6 +52,7 @@ def _measure(n_rows: int) -> dict[str, float]:
         }
         workers = set(client.run(_process_id).values())
         result, _, seconds = timed(partial(mp.estimate, **tables, progress=False))
+        peak = max(client.run(_peak_bytes).values())
         # The peer only reads: it is the least that any pass over these files can cost.
         reading = sum(timed(table.sum().compute).wall for table in tables.values())
         return {
@@ -61,7 +62,7 @@ def _measure(n_rows: int) -> dict[str, float]:
             "upper": result.upper,
             "seconds": seconds,
             "ratio to Dask's sum()": seconds / reading,
-            "worker's peak GB": max(client.run(_peak_bytes).values()) / 1e9,
+            "worker's peak GB": peak / 1e9,
             "target GB": WORKER_BYTES / 1e9,
             "workers lost": len(workers - set(client.run(_process_id).values())),
         }

@@ -112,7 +112,12 @@ def _write_parquet(parts: Iterable[pd.DataFrame], sink: BinaryIO) -> None:
     schema = pa.schema(fields, first.schema.metadata)
     with pyarrow.parquet.ParquetWriter(sink, schema) as writer:
         for table in chain([first], tables):
-            writer.write_table(table.cast(schema))
+            try:
+                writer.write_table(table.cast(schema))
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+                raise InputError(
+                    f"The rows change type part of the way ({error}). Write them as .csv."
+                ) from error
 
 
 def _as_arrow(table: pd.DataFrame) -> pa.Table:

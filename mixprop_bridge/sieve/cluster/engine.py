@@ -52,9 +52,7 @@ def run_on_partitions(
     pool = Pool.of(samples, shuffled.rows[0], shuffled.rows[1], shuffled.streams.rng("pool"))
 
     def count_rest(study: Study) -> Counted:
-        if settings.progress:
-            settings.progress("scoring partitions", 0)
-        return count(tables, schema, pool, study.fit.blends[0], study.bins.count)
+        return count(tables, schema, pool, study.fit.blends[0], study.bins.count, settings.progress)
 
     with open_panel(families, shuffled.streams, settings) as panel:
         study, counted = Study.of(panel, pool, plan).apply(count_rest)

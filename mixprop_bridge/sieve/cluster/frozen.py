@@ -21,6 +21,7 @@ from mixprop_bridge.sieve.blend import Blend, Member, MemberFailed
 from mixprop_bridge.sieve.panel import checked_scores
 from mixprop_bridge.sieve.pool import Pool, stack
 from mixprop_bridge.sieve.scoring import score_table
+from mixprop_bridge.sieve.settings import Progress
 from mixprop_bridge.sieve.workers import Workers, serial_blas
 
 _N_COMPANIONS = 192
@@ -74,6 +75,7 @@ def count(
     pool: Pool,
     blend: Blend,
     into_bins: Callable[[Floats], Ints],
+    progress: Progress | None,
 ) -> Counted:
     """Count the reference's and the mixture's rows, leaving out those at the given positions.
 
@@ -86,8 +88,14 @@ def count(
         for name, member in blend.members.items()
     }
     frozen = Frozen(schema, pool.encoder, Blend(members))
-    work = partial(_count_part, frozen, into_bins, sketcher(sum(len(table) for table, _ in tables)))
-    answers = [table.map(work, skipped, main_thread=blend.main_thread) for table, skipped in tables]
+    n_rows, n_done = sum(len(table) for table, _ in tables), 0
+    work = partial(_count_part, frozen, into_bins, sketcher(n_rows))
+    answers = []
+    for table, skipped in tables:
+        answers.append(table.map(work, skipped, main_thread=blend.main_thread))
+        n_done += len(table)
+        if progress:
+            progress("scoring partitions", n_done / n_rows)
     failures = [one for side in answers for one in side if isinstance(one, MemberFailed)]
     if failures:
         raise min(failures, key=lambda failure: list(members).index(failure.args[0]))

@@ -7,15 +7,14 @@ import numpy as np
 
 from mixprop_bridge.data.arrays import Ints
 from mixprop_bridge.data.cluster.partitions import Partitions
-from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
-from mixprop_bridge.sieve.blend import MemberFailed
 from mixprop_bridge.sieve.cluster.frozen import Counted, count
 from mixprop_bridge.sieve.geometry import DISTANCE, ISOLATION, WALK
-from mixprop_bridge.sieve.masking import MEMBER_FAILED, Sorter, freeze, n_drawn, n_teaching
+from mixprop_bridge.sieve.masking import Sorter, freeze, n_drawn, n_teaching
 from mixprop_bridge.sieve.panel import open_panel
 from mixprop_bridge.sieve.pool import Pool
+from mixprop_bridge.sieve.retry import despite_failures
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.streams import Streams
 
@@ -57,13 +56,11 @@ def sort_partitions(
     taught = np.searchsorted(draw.reference, draw.teaching)
     teaching = pool.is_reference & np.isin(pool.rows, taught)
     n_masked = len(reference) - len(taught) + len(mixture)
-    with open_panel([*families, DISTANCE, ISOLATION, WALK], streams, settings) as panel:
+    tables, schema = ((reference, draw.teaching), (mixture, draw.teaching[:0])), samples.schema
+
+    def sort() -> tuple[Sorter, Counted]:
         sorter = freeze(panel, pool, teaching, len(mixture) / n_masked)
-    if settings.progress:
-        settings.progress("scoring partitions", 0)
-    tables = (reference, draw.teaching), (mixture, draw.teaching[:0])
-    try:
-        counted = count(tables, samples.schema, pool, sorter.blend, sorter.counts)
-    except MemberFailed as failure:
-        raise InputError(MEMBER_FAILED.format(*failure.args)) from failure
-    return sorter, counted, panel.notes
+        return sorter, count(tables, schema, pool, sorter.blend, sorter.counts, settings.progress)
+
+    with open_panel([*families, DISTANCE, ISOLATION, WALK], streams, settings) as panel:
+        return *despite_failures(panel, sort), panel.notes
