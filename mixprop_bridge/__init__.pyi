@@ -16,6 +16,7 @@ from .host.vc_class import VCClass as VCClass
 from .tasks.audit import LabelAudit as LabelAudit
 from .tasks.audit import audit_labels as audit_labels
 from .tasks.classifier import PUClassifier as PUClassifier
+from .tasks.doubts import Doubt as Doubt
 from .tasks.estimate import estimate as estimate
 from .tasks.estimate import estimate_from_labels as estimate_from_labels
 from .tasks.estimate_result import Estimate as Estimate

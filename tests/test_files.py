@@ -254,3 +254,28 @@ def test_a_round_trip_keeps_every_cell(
     path = tmp_path_factory.mktemp("trip") / "table.csv"
     path.write_bytes((title * (width > 2) + text).encode())
     assert read_table(path).to_dict("list") == table.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        [["Total", 17860, None]],
+        [["Mean", 595.3, None], [None] * 3, ["Source: the clinic", None, None]],
+        [["Counted in May 2020", None, None]],
+    ],
+)
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_totals_and_remarks_below_the_data_are_skipped(tmp_path, footer, suffix):
+    table = pd.concat(
+        [CLEAN.astype(object), pd.DataFrame(footer, columns=CLEAN.columns, dtype=object)]
+    )
+    path = tmp_path / f"table{suffix}"
+    (table.to_csv if suffix == ".csv" else table.to_excel)(path, index=False)
+    read, notes = read_file(path)
+    assert_clean(read)
+    assert "below the data" in notes[-1]
+
+
+@pytest.mark.parametrize("last", ["average,1,2", "New York,,", "7,,"])
+def test_a_last_row_of_data_is_not_taken_for_a_footer(saved, last):
+    assert len(read_table(saved("rating,a,b\n" + "average,3,4\ngood,5,6\n" * 9 + last))) == 19

@@ -18,12 +18,16 @@ _GAPS = pa.array(["", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null
 _TRUTHS = {"false": 0.0, "true": 1.0}
 _NUMERAL = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|utc|gmt|[+-]\d\d:?\d\d)?"
+_WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+_YEAR = r"(19|20)\d\d"
+_CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)? ?(z|utc|[a-z]{2,3}t|[+-]\d\d:?\d\d)?"
 _DAY = (
-    r"(19|20)\d\d[-/.]\d\d?[-/.]\d\d?|(19|20)\d\d-[01]\d|\d\d?[-/.]\d\d?[-/.](19|20)\d\d"
-    rf"|\d\d?/\d\d?/\d\d|\d\d?[- ]?{_MONTH}[- ,]*\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
+    rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d"
+    rf"|[0-3]\d\.[01]\d\.\d\d|\d\d?[- ]?{_MONTH}[- ,]*\d\d(\d\d)?|{_MONTH} \d\d?,? {_YEAR}"
 )
-TIMES = rf"^(({_DAY})([t ,]+{_CLOCK})?|{_CLOCK})$"
+_WHOLE_MONTH = rf"{_YEAR}[-/][01]\d|({_MONTH}|[01]?\d)[-/ ]{_YEAR}"
+TIMES = rf"^(({_WEEKDAY})?({_DAY})([t ,:]+{_CLOCK})?|{_CLOCK}|{_WHOLE_MONTH})$"
+PERIODS = rf"^({_YEAR}[- ]?(q[1-4]|w\d\d)|q[1-4][-/ ]{_YEAR})$"  # if kept, these are levels
 QUANTITIES = r"^[$€£¥]?[+-]?(\d+([,.']\d+)*,\d+(\.\d+)?|\d+(\.\d+ ?| )[a-zµ°][a-z/]{0,5})$"
 _DRESSED = re.compile(r"([-(]?) ?[$€£¥]? ?(-?)(\d+\.?\d*|\.\d+)(e[+-]?\d+)? ?[%$€£¥]?([-)]?)")
 _PLAIN_SIGNS = str.maketrans("−–－．％", "---.%")
@@ -36,7 +40,7 @@ class Words:
 
     Attributes:
         codes: Each row's position in `texts`, or −1 for a gap.
-        texts: An Arrow array of the cells as text, without spaces at either end.
+        texts: An Arrow array of the cells as text, with single spaces and none at either end.
         marks: The texts, such as "?", that were read as gaps.
         is_padded: Whether any cell had spaces to trim.
     """
@@ -57,6 +61,7 @@ class Words:
                 "Spread them over several columns, or leave the column out with ignore=."
             ) from error
         texts = pc.utf8_trim_whitespace(raw)
+        texts = pc.replace_substring_regex(texts, r"[\s\pZ]+", " ")
         is_padded = not texts.equals(raw)
         if pc.all(pc.string_is_ascii(texts)).as_py() is False:
             # An accented letter has two encodings, which look the same.
@@ -100,7 +105,7 @@ class Words:
         return levels
 
     def count(self, pattern: str) -> int:
-        """Return the number of rows that match `TIMES` or `QUANTITIES`."""
+        """Return the number of rows that match a pattern such as `TIMES`."""
         # Compiling the pattern costs more than all else for a column of plain words.
         if not pc.any(pc.match_substring_regex(self.texts, r"\d")).as_py():
             return 0

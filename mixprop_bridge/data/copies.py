@@ -14,10 +14,11 @@ FALSE_ALARMS = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Copies:
-    """Which rows of the mixture to take out, and the note that says so."""
+    """Which rows of the mixture to take out, the note that says so, and whether that is a guess."""
 
     rows: Mask
     note: str
+    is_certain: bool = True
 
     @property
     def count(self) -> int:
@@ -40,12 +41,13 @@ def find_copies(census: Census | None) -> Copies | None:
     if len(rows) - rows.sum() < MIN_ROWS:
         return Copies(np.zeros_like(rows), f"{found}: nearly all. Was one table given twice?")
     note = f"{found}. They were set aside, and their share was added back."
-    if rate < 1 and not is_single[census.reference].all():
+    is_certain = bool(rate == 1 or is_single[census.reference].all())
+    if not is_certain:
         note += (
-            " Some rows also repeat by chance, so which are copies is an estimate and the bound is "
-            "approximate. Samples that share no rows would give a proven one."
+            " Some rows also repeat by chance, so which are copies is an estimate, and any bound "
+            "is approximate. Samples that share no rows would give a proven one."
         )
-    return Copies(rows, note)
+    return Copies(rows, note, is_certain)
 
 
 def cross_too_often(in_reference: Ints, in_mixture: Ints) -> bool:

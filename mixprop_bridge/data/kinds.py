@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from mixprop_bridge.data.cells import QUANTITIES, TIMES, Words
+from mixprop_bridge.data.cells import PERIODS, QUANTITIES, TIMES, Words
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.headers import listed
@@ -58,7 +58,8 @@ def kind_of(name: str, places: Places, *, keep: bool) -> Kind:
     is_declared = any(isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes)
     if not n_cells or (not is_declared and _holds_numbers(parts)):
         return _numbers(name, parts)
-    if sum(part.count(TIMES) for part in parts) >= _MOST * n_cells:
+    dated = TIMES if keep else f"{TIMES}|{PERIODS}"
+    if sum(part.count(dated) for part in parts) >= _MOST * n_cells:
         return times
     spelt = [set(part.levels) for part in parts]
     levels = set[str]().union(*spelt)
@@ -98,7 +99,8 @@ def _words_among_numbers(parts: Sequence[Words]) -> set[str]:
 
 def _numbers(name: str, parts: Sequence[Words]) -> Kind:
     words = _words_among_numbers(parts)
-    repairs = ("text was read as numbers", *_gap_repair(parts, words))
+    has_cells = any(len(part.texts) for part in parts)
+    repairs = ("text was read as numbers", *_gap_repair(parts, words)) if has_cells else ()
     return Kind(Column(name), has_words=bool(words), repairs=repairs)
 
 
@@ -111,7 +113,7 @@ def _category(name: str, parts: Sequence[Words], spelt: Sequence[set[str]]) -> K
         )
     repairs = _gap_repair(parts, set())
     if any(part.is_padded for part in parts):
-        repairs += ("spaces around the text were trimmed",)
+        repairs += ("stray spaces were trimmed",)
     if len({text for part in parts for text in pd.unique(part.texts.to_numpy(False))}) > len(
         levels
     ):

@@ -1,5 +1,6 @@
 """One table and a label for each of its rows."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +43,11 @@ class Labelled:
         """As `rows_of`, but no row need have the label."""
         *known, wanted = (_meaning(label) for label in (*self.classes, value))
         return np.isin(self.codes, [code for code, label in enumerate(known) if label == wanted])
+
+    def twins(self) -> list[Hashable]:
+        """Return the classes that mean the same as another, as "a" and "A" or 1 and "1.0" do."""
+        meanings = Counter(map(_meaning, self.classes))
+        return [label for label in self.classes if meanings[_meaning(label)] > 1]
 
     def refuse_gaps(self) -> None:
         """Refuse rows that have no label."""

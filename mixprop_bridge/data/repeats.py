@@ -1,9 +1,11 @@
-"""Find a reference whose rows were entered more than once."""
+"""Find rows that were entered more than once."""
 
 import numpy as np
 
 from mixprop_bridge.data.arrays import Ints, Values
 from mixprop_bridge.data.hashing import row_hashes
+from mixprop_bridge.data.limits import MIN_ROWS
+from mixprop_bridge.data.scan import dense_columns
 
 _MANY = 0.1
 
@@ -34,3 +36,18 @@ def are_repeated(in_reference: Ints, in_others: Ints) -> bool:
     repeating = in_reference[in_reference > 1].sum() / in_reference.sum()
     matching = in_others[in_reference > 0].sum() / max(1, in_others.sum())
     return bool(repeating > _MANY and matching < _MANY * repeating)
+
+
+def repeats_caution(values: Values) -> list[str]:
+    """Return a note if a lone table's rows often repeat, though a column is too fine for chance."""
+    _, first = np.unique(row_hashes(values), return_index=True)
+    n_repeats = values.shape[0] - len(first)
+    if 4 * n_repeats < values.shape[0] or len(first) < MIN_ROWS:
+        return []
+    _, (distinct,) = dense_columns([values[first]])
+    if all(2 * len(np.unique(column)) < len(first) for column in distinct.T):
+        return []
+    return [
+        f"{n_repeats:,} rows repeat other rows. If they are copies, they vouch for each other's "
+        "labels and this result does not hold: remove them."
+    ]

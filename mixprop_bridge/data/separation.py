@@ -70,7 +70,7 @@ def _compare(
     if column.levels is not None:
         codes = distinct[[excess.argmax(), excess.argmin()]]
         names = ["(gap)" if np.isnan(code) else column.levels[int(code)] for code in codes]
-        return float(np.abs(excess).sum() / 2), names[0], names[1]
+        return min(1.0, float(np.abs(excess).sum() / 2)), names[0], names[1]
     is_number = ~np.isnan(distinct)
     running = np.append(0, excess[is_number].cumsum())
     rise = (running - np.minimum.accumulate(running)).max() + max(-running[-1], 0)

@@ -8,10 +8,11 @@ from scipy.special import bdtr
 
 from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.data.encoding import Column
-from mixprop_bridge.data.hashing import Census, occurrence
+from mixprop_bridge.data.hashing import Census, occurrence, take_census
+from mixprop_bridge.data.headers import listed
 from mixprop_bridge.data.limits import MIN_ROWS
 from mixprop_bridge.data.samples import Samples
-from mixprop_bridge.data.scan import count_gaps, dense_columns
+from mixprop_bridge.data.scan import count_gaps, dense_columns, present
 from mixprop_bridge.data.separation import pooled_counts
 
 SEPARATES = "separates the samples on its own"
@@ -29,6 +30,7 @@ _ROWS_IN_BIN = 25
 _MOST_BINS = 16
 _MOST_CODES = 16  # tried in one column
 _GAP_CODES = (-99999, -9999, -999, -99, -9, 999, 9999, 99999)
+_LOW_CODES = (-1, 0)  # these are gaps only where they lie far below a measurement's values
 _GAP_LEVELS = frozenset(["unknown", "missing", "none", "unk", "-", "-999", "not available"])
 
 
@@ -55,6 +57,23 @@ def find_suspects(samples: Samples, census: Census | None, kappa: float) -> list
         # Repeats explain a low κ, so a column that is merely the strongest is not to blame.
         return [repeats]
     return [suspect for suspect in (columns, repeats) if suspect]
+
+
+def cautions(samples: Samples, kappa: float) -> list[str]:
+    """Return notes on plain suspects, for tasks that do not fit again without them."""
+    notes = []
+    for suspect in find_suspects(samples, take_census(samples.reference, samples.mixture), kappa):
+        names = listed(suspect.columns)
+        if not suspect.columns:
+            notes.append(f"{REPEATS}. If they are copies, this result does not hold: remove them.")
+        elif suspect.cause != STRONGEST:
+            notes.append(
+                f"This result may rest on {names}{', each of' * (len(suspect.columns) > 1) or ','} "
+                f"which {suspect.cause}. If that comes from how the data was collected, pass "
+                f"ignore=[{names}], or bring both samples to the same units and codes. If the "
+                f"difference is real, pass keep=[{names}]."
+            )
+    return notes
 
 
 def _suspect_columns(samples: Samples, kappa: float) -> Suspect | None:
@@ -152,6 +171,9 @@ def _one_sided_codes(columns: list[Column], reference: Floats, mixture: Floats) 
     for place, column in enumerate(columns):
         if column.levels is None:
             codes = {end: ONE_SIDED_GAPS for end in ends[:, place].tolist() if end in _GAP_CODES}
+            low, high = sorted(ends[::2, place].tolist())
+            if low in _LOW_CODES and low < high and _lies_apart(low, [t[:, place] for t in tables]):
+                codes[low] = ONE_SIDED_GAPS
         else:
             keys = [level.casefold() for level in column.levels]
             spellings = Counter(keys)
@@ -163,6 +185,12 @@ def _one_sided_codes(columns: list[Column], reference: Floats, mixture: Floats) 
             if not is_level_of_both and _is_one_sided(counts, list(map(len, tables))).any():
                 causes[column.name] = cause
     return causes
+
+
+def _lies_apart(least: float, parts: list[Floats]) -> bool:
+    """Whether a column of many values has none near its least."""
+    rest = np.unique(present(np.concatenate(parts)))[1:]
+    return len(rest) > _ROWS_IN_BIN and rest[0] - least > (np.median(rest) - least) / 5
 
 
 def _is_one_sided(counts: Ints, sizes: list[int]) -> Mask:

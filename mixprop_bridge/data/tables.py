@@ -150,6 +150,8 @@ def _as_frame(data: Any, title: str) -> Any:
             raise ValueError("its rows differ in length")
         if data is None:
             raise ValueError("it is None")
+        if callable(getattr(type(data), "collect", None)):
+            raise ValueError("it is a query: call its collect()")
         return pd.DataFrame(data, copy=False)
     except (ValueError, TypeError, NotImplementedError) as error:
         raise InputError(f"The {title} is not a table ({error}). Give {_KINDS}.") from error

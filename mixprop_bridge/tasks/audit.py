@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mixprop_bridge.data.align import align
+from mixprop_bridge.data.giveaways import refuse_label_copies
 from mixprop_bridge.data.headers import ColumnNames, listed
 from mixprop_bridge.data.limits import MIN_ROWS
+from mixprop_bridge.data.repeats import repeats_caution
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.classes.flips import find_flips
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
@@ -97,6 +99,7 @@ def audit_labels(
     settings = Settings(seed=seed_from(rng), confidence=confidence, n_jobs=n_jobs)
     labelled = read_classes(X, y)
     aligned = align({"table": labelled.table}, ignore=ignore, keep=keep, min_rows=MIN_ROWS)
+    refuse_label_copies(aligned, labelled.codes)
     selection, codes = resolve(families), labelled.codes
     with showing_progress(settings, progress) as settings:
         flips = find_flips(
@@ -123,6 +126,7 @@ def audit_labels(
         "suggested": labels[flips.posterior.argmax(axis=1)],
     }
     notes = [*labelled.notes, *aligned.notes, *selection.notes, *flips.notes]
+    notes += repeats_caution(aligned.values["table"])
     if flips.is_faint.any():
         notes.append(
             f"No rows clearly belong to {listed(labels[flips.is_faint])}, so mistakes there cannot "

@@ -22,6 +22,7 @@ from mixprop_bridge.data.lazy import refuse_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.pu_labels import check_share, reference_mask
 from mixprop_bridge.data.samples import Samples
+from mixprop_bridge.data.suspects import cautions
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.calibration import inside
 from mixprop_bridge.sieve.posterior import FEWEST_OF_A_CLASS, learn_posterior
@@ -118,7 +119,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         estimate = copied + (1 - copied) * posterior.kappa
         self.kappa_ = float(estimate if self.kappa is None else self.kappa)
         self.prior_ = self._choose_prior(int(is_reference.sum()), int((~is_reference).sum()))
-        self.notes_ = [*samples.notes, *selection.notes, *posterior.notes]
+        doubts = cautions(samples, posterior.kappa)
+        self.notes_ = [*doubts, *samples.notes, *selection.notes, *posterior.notes]
         if self.criterion == "minimax":
             log_odds = posterior.held_out + logit(inside(self.prior_))
             cut = minimax_threshold(log_odds, posterior.is_reference, posterior.kappa)

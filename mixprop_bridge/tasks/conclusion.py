@@ -41,6 +41,7 @@ def conclude(
         n_mixture=len(samples.index),
         n_groups=None if groups is None else len(np.unique(groups)),
         n_copies=copies.count if copies else 0,
+        proven=copies is None or copies.is_certain,
         doubts=doubts,
         rows=pd.DataFrame({"p_reference": outcome.p_reference}, index=samples.index),
         notes=[
@@ -66,11 +67,12 @@ def conclude(
         scale = outcome.kappa / finding.kappa if finding.kappa else 1.0
         return replace(result, strata=strata.assign(share=scale * strata["share"]))
     if isinstance(finding, VCFinding):
+        own = finding.confidence - outcome.copies_delta
         return replace(
             result,
             method="vc",
             schedule=schedule,
-            confidence=finding.confidence - outcome.copies_delta,
+            confidence=result.confidence if schedule == "fixed" else own,
             levels=_lifted(finding.levels, outcome),
         )
     return result

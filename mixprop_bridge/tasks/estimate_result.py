@@ -59,6 +59,7 @@ class Estimate(Result):
         n_groups: With `groups=`, the mixture's number of groups. κ is then a share of these.
         n_copies: The mixture's rows that are copies of reference rows. They count towards κ, but
             not in `evidence`'s scores.
+        proven: False if copies could not be told from chance matches, so `upper` is approximate.
         doubts: Differences that may be only clerical, each with the figures without it.
         schedule: For `method="vc"`, the schedule of its error budget.
         levels: For `method="vc"`, each class of sets with its dimension, penalties and bound.
@@ -77,6 +78,7 @@ class Estimate(Result):
     one_table: bool = False
     n_groups: int | None = None
     n_copies: int = 0
+    proven: bool = True
     doubts: tuple[Doubt, ...] = ()
     schedule: str | None = None
     levels: pd.DataFrame | None = None
@@ -148,6 +150,7 @@ class Estimate(Result):
             "n_mixture": self.n_mixture,
             "n_groups": self.n_groups,
             "n_copies": self.n_copies,
+            "proven": self.proven,
             "doubts": [asdict(doubt) | {"columns": list(doubt.columns)} for doubt in self.doubts],
             "families": _plain(self.families).to_dict("index"),
             "schedule": self.schedule,

@@ -1,12 +1,14 @@
 """What the tasks with several classes ask of their labels."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.headers import listed
 from mixprop_bridge.data.labels import Labelled, read_labels
 
 MAX_CLASSES = 100
@@ -27,6 +29,12 @@ def read_classes(X: Any, y: Any) -> Labelled:
             f"Fewer than two classes have {FEWEST_ROWS} rows or more. Give more labelled rows. For "
             "one class against unlabelled rows, use `estimate`."
         )
+    if twins := labelled.twins():
+        note = (
+            f"The labels {listed(twins)} were taken as different classes, though some differ only "
+            "in spelling. If those are one class, spell them alike."
+        )
+        return replace(labelled, notes=(*labelled.notes, note))
     return labelled
 
 

@@ -6,14 +6,18 @@ from math import ceil
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.hashing import take_census
 from mixprop_bridge.data.lazy import is_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.repeats import without_repeats
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.data.separation import separation
+from mixprop_bridge.data.suspects import cautions
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.discovery import Ladder
 from mixprop_bridge.sieve.masking import rank_novelties
@@ -35,17 +39,19 @@ class Novelties(Result):
             would list the row, and `rank` is 1 for the most novel row.
         ladder: The counts that the list was read from.
         listed: The reference and the listed rows. None if the list is empty or was counted on Dask.
+        n_copies: The mixture's rows that are copies of reference rows. They are never listed.
     """
 
     fdr: float
     n_reference: int
     ladder: Ladder
     listed: Samples | None = None
+    n_copies: int = 0
 
     @property
     def n_mixture(self) -> int:
         """The size of the mixture."""
-        return self.ladder.tally.n_mixture
+        return self.ladder.tally.n_mixture + self.n_copies
 
     @property
     def n_novel(self) -> int:
@@ -123,22 +129,33 @@ def find_novelties_in_memory(
     )
     distinct, repairs = without_repeats(samples.reference, [samples.mixture])
     samples = replace(samples, reference=distinct)
+    # Left in, copies of reference rows would make the reference itself look novel.
+    is_fresh = np.ones(len(samples.index), dtype=bool)
+    if copies := find_copies(take_census(samples.reference, samples.mixture)):
+        is_fresh = ~copies.rows
+        ordinary = f"{copies.count:,} copies of reference rows were taken as ordinary."
+        repairs.append(ordinary if copies.count else copies.note)
+    fresh = samples.take(mixture=is_fresh) if copies else samples
     selection = resolve(request.families)
     with showing_progress(request.settings, request.progress) as settings:
-        ranking = rank_novelties(samples, selection.families, settings)
-    is_novel = ranking.q_values <= fdr
+        ranking = rank_novelties(fresh, selection.families, settings)
+    q_values, places = np.ones(len(is_fresh)), np.full(len(is_fresh), np.inf)
+    q_values[is_fresh], places[is_fresh] = ranking.q_values, ranking.places
+    is_novel = q_values <= fdr
+    doubts = cautions(fresh, 1 - is_novel[is_fresh].mean()) if is_novel.any() else []
     columns = {
         "novel": is_novel,
-        "q_value": ranking.q_values,
-        "rank": pd.Series(ranking.places).rank(method="min").to_numpy(int),
+        "q_value": q_values,
+        "rank": pd.Series(places).rank(method="min").to_numpy(int),
     }
     return Novelties(
         fdr=float(fdr),
         n_reference=samples.reference.shape[0],
         ladder=ranking.ladder,
         listed=samples.take(mixture=is_novel) if is_novel.any() else None,
+        n_copies=int((~is_fresh).sum()),
         rows=pd.DataFrame(columns, index=samples.index),
-        notes=[*samples.notes, *repairs, *selection.notes, *ranking.notes],
+        notes=[*doubts, *samples.notes, *repairs, *selection.notes, *ranking.notes],
         run=Run.of(settings, selection.families),
     )
 

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import betaincinv
 
 from mixprop_bridge.data.arrays import Floats
-from mixprop_bridge.data.copies import Copies, find_copies
+from mixprop_bridge.data.copies import FALSE_ALARMS, Copies, find_copies
 from mixprop_bridge.data.hashing import Census
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.sieve.engine import Finding
-from mixprop_bridge.sieve.settings import MAX_CONFIDENCE, Settings
+from mixprop_bridge.sieve.settings import Settings
 
 Sieve: TypeAlias = Callable[[Samples, Settings], Finding]
 
@@ -65,7 +65,8 @@ def sift(
     """Set any copies of reference rows aside, and run the sieve on the rest."""
     copies = find_copies(census)
     if copies is None or not copies.count:
-        return Outcome(_cautious(samples, sieve, settings), samples, max_bias, copies)
+        finding = _cautious(samples, sieve, spare_for_test(settings))
+        return Outcome(finding, samples, max_bias, copies)
     settings, delta = spare_for_copies(settings)
     rest = samples.take(mixture=~copies.rows)
     finding = _cautious(rest, sieve, settings)
@@ -73,10 +74,26 @@ def sift(
     return Outcome(finding, rest, max_bias, copies, float(clopper_pearson), delta)
 
 
+def spare_for_test(settings: Settings) -> Settings:
+    """Return the settings if no copies were found: the test for them has spent a little of δ."""
+    return _Stricter.by(FALSE_ALARMS, settings)
+
+
 def spare_for_copies(settings: Settings) -> tuple[Settings, float]:
     """Return the settings for the rows that are not copies, and the δ that this leaves over."""
-    confidence = min(1 - (1 - _COPIES_BUDGET) * settings.delta, MAX_CONFIDENCE)
-    return replace(settings, confidence=confidence), confidence - settings.confidence
+    spared = _COPIES_BUDGET * settings.delta
+    return _Stricter.by(spared, settings), spared
+
+
+class _Stricter(Settings):
+    """Checked settings with a part of δ spent, so that they may pass the most a caller can ask."""
+
+    @classmethod
+    def by(cls, spent: float, settings: Settings) -> Settings:
+        return replace(cls(**vars(settings)), confidence=settings.confidence + spent)
+
+    def __post_init__(self) -> None:
+        pass
 
 
 def _cautious(samples: Samples, sieve: Sieve, settings: Settings) -> Finding:

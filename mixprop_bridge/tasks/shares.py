@@ -13,12 +13,13 @@ from mixprop_bridge.data.hashing import take_census
 from mixprop_bridge.data.headers import ColumnNames
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.samples import Samples
+from mixprop_bridge.data.suspects import cautions
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
 from mixprop_bridge.sieve.classes.limits import binomial_upper
 from mixprop_bridge.sieve.classes.shares import find_shares
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
 from mixprop_bridge.tasks.labelled import by_label, read_classes
-from mixprop_bridge.tasks.outcome import spare_for_copies
+from mixprop_bridge.tasks.outcome import spare_for_copies, spare_for_test
 from mixprop_bridge.tasks.progress import showing_progress
 from mixprop_bridge.tasks.result import Result, Run
 
@@ -121,6 +122,8 @@ def class_shares(
     rest, spared = samples, 0.0
     if is_copy.any():
         rest, (settings, spared) = samples.take(mixture=~is_copy), spare_for_copies(settings)
+    else:
+        settings = spare_for_test(settings)
     # A repair that was chosen by comparing the samples may raise the limits, but never lower them.
     versions = [rest] if rest.as_given is None else [rest, rest.as_given]
     with showing_progress(settings, progress) as settings:
@@ -147,6 +150,7 @@ def class_shares(
         "p_label": chances.max(axis=1),
         "p_unseen": chances[:, -1],
     }
+    notes = [*cautions(rest, 1 - shares[-1]), *labelled.notes, *samples.notes, *notes]
     return ClassShares(
         unseen=max(float(shares[-1]), floor),
         unseen_lower=floor,
@@ -155,7 +159,7 @@ def class_shares(
         classes=pd.DataFrame(classes, index=labels),
         probabilities=pd.DataFrame(chances[:, :-1], index=samples.index, columns=labels),
         rows=pd.DataFrame(rows, index=samples.index),
-        notes=[*labelled.notes, *samples.notes, *notes, *selection.notes, *findings[0].notes],
+        notes=[*notes, *selection.notes, *findings[0].notes],
         run=Run.of(settings, selection.families),
     )
 

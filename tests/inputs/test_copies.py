@@ -76,3 +76,26 @@ def test_one_table_given_twice_is_pointed_out():
     result = mp.estimate(mixture=table, reference=table, families=MEANS)
     assert result.upper == 1
     assert "given twice" in result.summary()
+
+
+@pytest.mark.parametrize(("atoms", "words"), [(0, "a proven bound"), (0.3, "an approximate bound")])
+def test_a_bound_is_called_proven_only_if_the_copies_are_known(atoms, words):
+    result = mp.estimate(**overlapping(0.5, 0, n_mixture=600, atoms=atoms)[0], families=MEANS)
+    assert words in result.summary()
+    assert result.to_dict()["proven"] is (not atoms)
+
+
+def test_copies_do_not_change_the_list_of_novelties():
+    tables, _ = normals(0.9)
+    plain = mp.find_novelties(**tables, families=MEANS)
+    both = np.r_[tables["mixture"], tables["reference"]]
+    result = mp.find_novelties(mixture=both, reference=tables["reference"], families=MEANS)
+    assert result.n_novel == plain.n_novel > 0
+    assert result.rows[:600].equals(plain.rows)
+    assert (result.n_mixture, result.n_copies) == (900, 300)
+    assert (result.rows["q_value"][600:] == 1).all()
+
+
+def test_copies_leave_a_useful_bound_at_the_highest_confidence():
+    tables, _ = overlapping(0.5, 0, n_mixture=800, n_fresh=200)
+    assert 0.5 < mp.estimate(**tables, families=MEANS, confidence=0.9999).upper < 0.8

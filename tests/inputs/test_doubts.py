@@ -55,6 +55,8 @@ FAULTS = {
 GAPS = {
     "gaps": (["dose"], lambda table: table.assign(dose=table.dose.mask(some(table)))),
     "-999": (["dose"], lambda table: table.assign(dose=table.dose.mask(some(table), -999))),
+    "0": (["dose"], lambda table: table.assign(dose=table.dose.mask(some(table), 0))),
+    "-1": (["height"], lambda table: table.assign(height=table.height.mask(some(table), -1))),
     "unknown": (["colour"], lambda t: t.assign(colour=t.colour.mask(some(t), "Unknown"))),
     "case": (["colour"], lambda t: t.assign(colour=t.colour.mask(some(t), t.colour.str.upper()))),
 }

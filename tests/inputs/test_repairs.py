@@ -54,6 +54,11 @@ def assert_same(samples, clean):
         ("when", DAYS.strftime("%d/%m/%Y")),
         ("when", DAYS.strftime("%b %d, %Y")),
         ("when", DAYS.strftime("%Y-%m-%dT%H:%M:%SZ")),
+        ("when", DAYS.to_period("Q")),
+        *(
+            ("when", DAYS.strftime(form))
+            for form in ("%b %Y", "%m/%Y", "%Y-W%W", "%d.%m.%y", "%a, %d %b %Y", "%F %H:00 EST")
+        ),
         ("blank", [np.nan] * N_ROWS),
         ("blank", [None, "NA", " "] * 300),
     ],
@@ -100,6 +105,7 @@ GRADES = np.array(["1", "2", "3+"])[DRAWS % 3]
         (COLOURS, str.upper),
         (COLOURS, " {}\u00a0".format),
         (COLOURS, str.encode),
+        (np.char.add("dark ", COLOURS), lambda colour: colour.replace(" ", "\u00a0 ")),
         (GRADES, lambda grade: float(grade) if grade.isdigit() else grade),
         (DRAWS % 3, str),
         (DRAWS % 2 == 0, lambda flag: str(flag).upper()),
@@ -254,3 +260,33 @@ def test_a_subject_in_both_samples_leaves_the_reference():
 def test_groups_that_cannot_be_trusted_are_refused(cells, cause):
     with pytest.raises(mp.InputError, match=cause):
         prepare(**with_column("who", cells), groups="who")
+
+
+def with_visits(name, *, effects):
+    """Return samples that both number 30 units from 0, with ten alike rows for each."""
+    rng = np.random.default_rng(0)
+    units = np.arange(300) // 10
+    return {
+        side: pd.DataFrame(effect[units] + rng.normal(size=(300, 3)) / 2).assign(**{name: units})
+        for side, effect in zip(("mixture", "reference"), effects, strict=True)
+    }
+
+
+OWN, OTHER = np.random.default_rng(1).normal(size=(2, 30, 3))
+
+
+@pytest.mark.parametrize(
+    ("name", "effects"),
+    [("ID", (OWN, OTHER)), ("subject", (OWN, OTHER)), ("PatientID", (OWN, OWN))],
+)
+def test_subjects_whose_numbers_are_in_both_samples_are_refused(name, effects):
+    with pytest.raises(mp.InputError, match=f"groups='{name}'.*distinct names"):
+        prepare(**with_visits(name, effects=effects))
+    assert prepare(**with_visits(name, effects=effects), keep=name).columns[-1].name == name
+
+
+@pytest.mark.parametrize("effects", [(OWN, OWN), (0 * OWN, 0 * OWN)])
+def test_a_category_that_is_named_like_an_identifier_is_used(effects):
+    tables = with_visits("shop_id", effects=effects)
+    samples = prepare(**{side: table.assign(year=2013) for side, table in tables.items()})
+    assert mp.Column("shop_id") in samples.columns

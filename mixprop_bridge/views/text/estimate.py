@@ -18,7 +18,8 @@ def _answer(result: Estimate) -> Iterator[str]:
     size, unit = (result.n_groups, "groups") if result.n_groups else (result.n_mixture, "rows")
     most = f"At most {ceil(result.upper * size):,}"
     bound = percent_at_most(result.upper)
-    proof = f"with {level(result.confidence)} confidence (a proven bound)."
+    standing = "a proven bound" if result.proven else "an approximate bound"
+    proof = f"with {level(result.confidence)} confidence ({standing})."
     if result.levels is not None:
         yield f"{most} of {size:,} {unit} ({bound}) are like the reference, {proof}"
         if result.upper < 1:
