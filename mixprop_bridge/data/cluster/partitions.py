@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any, TypeVar
 from uuid import uuid4
 
+import cloudpickle
 import dask
 import dask.array as da
 import dask.dataframe as dd
@@ -165,6 +166,14 @@ class _Shared:
     """A function that Dask takes for data."""
 
     work: Callable[..., Any]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Loading is slow. Done on arrival, it would let idle threads pile up partitions meanwhile.
+        return _Shared, (partial(_load_and_call, cloudpickle.dumps(self.work)),)
+
+
+def _load_and_call(pickled: bytes, *arguments: Any) -> Any:
+    return cloudpickle.loads(pickled)(*arguments)
 
 
 def _attempt(shared: _Shared, *arguments: Any) -> Any:
