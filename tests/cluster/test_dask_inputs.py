@@ -228,3 +228,13 @@ def test_dask_is_not_imported_for_tables_in_memory(tmp_path):
     )
     arguments = ["estimate", "--mixture", "mixture.parquet", "--reference", "reference.parquet"]
     subprocess.run([sys.executable, "-c", code, *arguments], cwd=tmp_path, check=True)
+
+
+def test_novelties_refuse_copies_and_caution_against_a_clerical_column(monkeypatch):
+    monkeypatch.setattr(masking, "MAX_MASKED", 2000)
+    mixture, reference = large(1, n_reference=600)[0].values()
+    options = {"reference": reference, "families": [MEANS], "n_jobs": 1}
+    with pytest.raises(mp.InputError, match="also in the mixture"):
+        mp.find_novelties(mixture=cut(pd.concat([mixture, reference])), **options)
+    result = mp.find_novelties(mixture=cut(mixture.assign(x2=mixture["x2"] + 100)), **options)
+    assert "'x2'" in result.notes[0]

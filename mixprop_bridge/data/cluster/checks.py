@@ -12,6 +12,7 @@ from mixprop_bridge.data.align import align
 from mixprop_bridge.data.aligned import Aligned
 from mixprop_bridge.data.arrays import Ints, Values
 from mixprop_bridge.data.cluster.partitions import Partitions
+from mixprop_bridge.data.copies import cross_too_often
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.giveaways import refuse_subjects
 from mixprop_bridge.data.hashing import row_hashes
@@ -64,6 +65,15 @@ def count_distinct(reference: Iterable[Sketch], mixture: Iterable[Sketch]) -> tu
         for hashes, counts in sides
     )
     return in_reference, in_mixture
+
+
+def refuse_copies(in_reference: Ints, in_mixture: Ints) -> None:
+    """Refuse samples whose distinct rows match across them beyond chance."""
+    if cross_too_often(in_reference, in_mixture):
+        raise InputError(
+            "Rows of the reference are also in the mixture, and on large Dask input such copies "
+            "cannot be set aside. Remove them from the mixture, and count them as reference-like."
+        )
 
 
 def _sketch(values: Values, limit: int) -> Sketch:

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixprop_bridge.data.arrays import Floats, Ints
-from mixprop_bridge.data.cluster.checks import refuse_numbering
+from mixprop_bridge.data.arrays import Floats
+from mixprop_bridge.data.cluster.checks import refuse_copies, refuse_numbering
 from mixprop_bridge.data.cluster.partitions import Partitions
-from mixprop_bridge.data.copies import cross_too_often
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.hashing import row_hashes
 from mixprop_bridge.data.limits import check_size
@@ -31,6 +30,7 @@ from mixprop_bridge.tasks.outcome import Outcome, sift
 from mixprop_bridge.tasks.progress import showing_progress
 from mixprop_bridge.tasks.request import Request
 
+_REPEATED = f"{REPEATS}. If they are copies, the bound does not hold: remove them."
 _NOT_ON_DASK = {
     "groups": "groups= cannot be used on large Dask input. Keep one random row of each subject.",
     "strata": "strata= cannot be used on large Dask input. Compute a random sample of the rows.",
@@ -79,7 +79,8 @@ def estimate_on_dask(
         outcome = fit(samples)
         finding = outcome.finding
         assert isinstance(finding, ClusterFinding)
-        on_repeats = _check_equal_rows(*finding.distinct)
+        refuse_copies(*finding.distinct)
+        on_repeats = [_REPEATED] if many_repeat(*finding.distinct) else []
         doubts = find_doubts(samples, None, outcome, fit)
     if isinstance(mixture.whole, Table):
         samples = replace(samples, source=mixture.whole)
@@ -91,17 +92,6 @@ def estimate_on_dask(
         rows=mixture.rows(_Probabilities.of(finding, mixed), {"p_reference": float}),
         notes=[*on_repeats, *result.notes],
     )
-
-
-def _check_equal_rows(in_reference: Ints, in_mixture: Ints) -> list[str]:
-    if cross_too_often(in_reference, in_mixture):
-        raise InputError(
-            "Rows of the reference are also in the mixture, and on large Dask input such copies "
-            "cannot be set aside. Remove them from the mixture, and add their share to the answer."
-        )
-    if many_repeat(in_reference, in_mixture):
-        return [f"{REPEATS}. If they are copies, the bound does not hold: remove them."]
-    return []
 
 
 @dataclass(frozen=True, eq=False)

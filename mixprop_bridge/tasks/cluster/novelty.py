@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixprop_bridge.data.cluster.checks import refuse_numbering
+from mixprop_bridge.data.cluster.checks import refuse_copies, refuse_numbering
 from mixprop_bridge.data.cluster.partitions import Partitions
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.limits import check_size
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.repeats import are_repeated, without_repeats
+from mixprop_bridge.data.suspects import cautions
 from mixprop_bridge.data.tables import Table
 from mixprop_bridge.host.resolve import resolve
 from mixprop_bridge.sieve.cluster.engine import draw_streams
@@ -57,6 +58,7 @@ def find_novelties_on_dask(mixture: Any, reference: Any, fdr: float, request: Re
         sorter, counted, failures = sort_partitions(
             reference, mixture, draw, samples, selection.families, streams, shown
         )
+    refuse_copies(*counted.distinct)
     # Of a small reference the sketch has too few rows to judge by, but the sample has most.
     _, repeats = without_repeats(samples.reference, [samples.mixture])
     if repeats or (
@@ -68,6 +70,8 @@ def find_novelties_on_dask(mixture: Any, reference: Any, fdr: float, request: Re
         )
     decoys, counts = counted.bins
     ladder, q_values = binned_q_values(decoys, counts, 1)
+    if n_novel := ladder.n_listed(fdr):
+        notes[:0] = cautions(samples, 1 - n_novel / len(mixture))
     ranks = 1 + counts.sum() - np.cumsum(counts)
     by_bin = pd.DataFrame({"novel": q_values <= fdr, "q_value": q_values, "rank": ranks})
     frozen = Frozen(samples.schema, sorter.encoder, sorter.blend)
