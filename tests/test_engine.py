@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from toys import MEANS, normals
 
 import mixprop_bridge as mp
 from mixprop_bridge.sieve.blend import standardised
 from mixprop_bridge.sieve.study import Plan
+from toys import MEANS, normals
 
 
 def noise(number):

@@ -1,8 +1,5 @@
 """What crossing between Python and R costs. Each time is the least of a few, after a warm-up."""
 
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,13 +12,12 @@ import pandas as pd
 
 import mixprop_bridge as mp
 from benchmarks.harness import Options, Timing, timed
+from benchmarks.suites._r import install_r_package, run_r
 from mixprop_bridge.data.encoding import Encoder
-from mixprop_families.r.installation import find
 from mixprop_families.r.plugin import built_in_code
 from mixprop_families.r.script import Script
 from mixprop_families.r.session import why_unavailable
 
-_PACKAGE = Path(__file__).parents[2] / "r_scripts"
 _NAMES = [f"x{number}" for number in range(1, 21)]
 _IDLE = "fit <- function(x, is_reference) NULL; score <- function(model, x) NULL"
 
@@ -33,7 +29,7 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
     shrink, repeats = (20, 1) if options.quick else (1, 3)
     with tempfile.TemporaryDirectory() as folder:
         bench = _Bench(Path(folder), repeats)
-        bench.r("R", "CMD", "INSTALL", f"--library={folder}", str(_PACKAGE))
+        install_r_package(bench.folder)
         n_rows = 100_000 // shrink
         yield f"An R family on {n_rows:,} × 20, to plain Rscript", _families(bench, n_rows)
         n_rows = 1_000_000 // shrink
@@ -47,22 +43,13 @@ class _Bench:
     folder: Path
     repeats: int
 
-    def r(self, program: str, *arguments: str) -> str:
-        libraries = os.pathsep.join([str(self.folder), *find().libraries])
-        environment = os.environ | {"R_LIBS": libraries, "RETICULATE_PYTHON": sys.executable}
-        environment["R_VSIZE"] = "256M"  # The same first heap as the embedded R has.
-        command = [Path(find().home, "bin", program), *arguments]
-        child = subprocess.run(command, env=environment, capture_output=True, text=True)
-        if child.returncode:
-            raise RuntimeError(child.stderr)
-        return child.stdout
-
     def in_r(self, job: str, values: Any, is_reference: Any, code: str = "") -> Timing:
         table, script = self.folder / "table", self.folder / "script.R"
         np.column_stack([is_reference, values]).astype(float).tofile(table)
         script.write_text(code)
         arguments = [Path(__file__).with_suffix(".R"), job, table, values.shape[1], self.repeats]
-        return Timing(None, *map(float, self.r("Rscript", *map(str, [*arguments, script])).split()))
+        printed = run_r(self.folder, "Rscript", *map(str, [*arguments, script]))
+        return Timing(None, *map(float, printed.split()))
 
     def in_python(self, job: Callable[[], Any]) -> Timing:
         job()

@@ -1,6 +1,7 @@
 """Rows as a family sees them."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ class Features:
     def _frame(self) -> pd.DataFrame:
         if sparse.issparse(self.values):
             by_column = self.values.tocsc()
-            data = [
+            data: list[Any] = [
                 pd.arrays.SparseArray(by_column[:, [position]].toarray().ravel(), fill_value=0.0)
                 for position in range(len(self.columns))
             ]

@@ -52,8 +52,10 @@ def against_distribution(above: Floats, equal: Floats, settings: Settings) -> Sc
     estimate, upper = _figures(tally, streams, settings)
 
     below = 1 - above - equal / 2
-    levels, counts = np.unique(below, return_counts=True)
-    mass = np.diff(np.r_[0, (levels[1:] + levels[:-1]) / 2, 1]).clip(0)
+    levels, first, counts = np.unique(below, return_index=True, return_counts=True)
+    # Each level gets its own atom, and half of the mass between it and each neighbour.
+    borders = (levels[1:] + levels[:-1]) / 2 - np.diff(equal[first]) / 4
+    mass = np.diff(np.r_[0, borders, 1]).clip(0)
     calibration = Calibration.fit(levels, mass, counts, min(estimate, upper))
     quantiles = (np.arange(_N_QUANTILES) + 0.5) / _N_QUANTILES
     return ScoreFinding(estimate, upper, tally, quantiles, below, calibration(below))

@@ -15,6 +15,7 @@ from mixprop_bridge.sieve.tally import Tally
 _SHARES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.95, 0.98)
 _N_SHAPES = 512
 _N_STEPS = 20
+_LARGE_TIE = 0.1
 _MODEL_ERROR = 0.25  # relative, in the count of other rows that a shape puts in a bin
 _OVERDISPERSION = 1.5  # cross-fitted scores depend on one another
 
@@ -33,7 +34,7 @@ def point_estimate(tally: Tally) -> float:
     dispersion = 1 / (widths * (n0 + 1)) + (_MODEL_ERROR * other) ** 2
     dispersion[-1] = (1 - other[-1]) ** 2 / (widths[-1] * (n0 + 1))
     sizes = 1 / np.maximum(dispersion, 1e-9)
-    shapes = np.diff(_shapes(shares), prepend=0, append=1)
+    shapes = np.diff(_shapes(shares, _corners(tally)), prepend=0, append=1)
 
     def posterior(edges: Floats) -> Floats:
         kappa = ((edges[1:] + edges[:-1]) / 2)[:, None, None]
@@ -72,16 +73,26 @@ def _lowest_ratio(above: Floats, shares: Floats, n0: float, n1: int) -> tuple[fl
     return float(ratios[best]), float(errors[best])
 
 
-def _shapes(shares: Floats) -> Floats:
-    """G at each share, for each draw from the prior: a near and a far part, or all far away."""
+def _shapes(shares: Floats, corners: Floats) -> Floats:
+    """G at each share, for each draw from the prior."""
     weight, near, far, spread, corner, kind = _prior_draws()
     z = ndtri(shares)
-    smooth = ndtr((z - (0.3 + 3.7 * near)) / 0.6**spread)
-    # Discrete data gives curves that lie at 0 and then rise in a straight line.
-    angular = np.maximum(shares - corner, 0) / (1 - corner)
-    near_part = np.where(kind < 0.03, angular, smooth)
+    near_part = ndtr((z - (0.3 + 3.7 * near)) / 0.6**spread)
     overlapping = weight * near_part + (1 - weight) * ndtr(z - (1.3 + 5 * far))
-    return np.asarray(np.where(kind < 0.8, overlapping, ndtr(z - (5 + 4 * far))))
+    apart = ndtr(z - (5 + 4 * far))
+    # Discrete data gives curves that lie at 0, then rise in a straight line from the end of a tie.
+    if len(corners):
+        corner = corners[(corner * len(corners)).astype(int)]
+    angular = np.minimum(2 * weight, 1) * np.maximum(shares - corner, 0) / (1 - corner)
+    angular_share = 0.5 if len(corners) else 0.03
+    return np.asarray(np.select([kind < angular_share, kind < 0.8], [angular, overlapping], apart))
+
+
+def _corners(tally: Tally) -> Floats:
+    """The shares u at which a large tie ends."""
+    shares = tally.curve[0]
+    ends = shares[1:][(np.diff(shares) > _LARGE_TIE) & (np.diff(tally.mixture) > 0)]
+    return np.asarray(ends[ends < 1])
 
 
 @cache

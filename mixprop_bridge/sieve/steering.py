@@ -12,7 +12,7 @@ from mixprop_bridge.sieve.blend import Weights
 from mixprop_bridge.sieve.point import point_estimate
 from mixprop_bridge.sieve.tally import Tally
 
-_PULL_TO_EQUAL = 6
+_PULL_TO_EQUAL = 4
 _LEAST_WEIGHT = 0.08
 _MARGIN = 0.06
 _SIGMAS = 1.0

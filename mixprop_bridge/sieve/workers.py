@@ -64,9 +64,9 @@ class _SerialBlas:
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._limits.enter_context(
-                    _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
-                )
+                limits = _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+                self._limits.callback(limits.restore_original_limits)
+                _give_up_control()
             self._users += 1
         try:
             yield
@@ -75,6 +75,13 @@ class _SerialBlas:
                 self._users -= 1
                 if not self._users:
                     self._limits.close()
+                    _give_up_control()
+
+
+def _give_up_control() -> None:
+    """Let another thread restore the limits: threadpoolctl ignores it until a block has ended."""
+    with _libraries(len(sys.modules)).limit(limits=None):
+        pass
 
 
 @lru_cache(maxsize=1)

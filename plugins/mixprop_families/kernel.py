@@ -17,7 +17,7 @@ Rows: TypeAlias = NDArray[Any]
 _CENTRES = 200
 _METRIC_ROWS = 800
 _NEIGHBOURS = 3
-_CHANCE = 0.01  # that a reference-like row lies in a ball that is taken to hold only others
+_CHANCE = 0.002  # that a reference-like row lies in a ball that is taken to hold only others
 _BLOCK = 256  # rows whose distances fit in the processor's cache
 
 
