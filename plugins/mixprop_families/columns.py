@@ -10,7 +10,8 @@ from scipy.special import chdtrc
 import mixprop_bridge as mp
 
 _SCREEN_ABOVE = 64
-_FEWEST, _MOST = 4, 128
+_MANY_ROWS = 2500
+_FEWEST, _FEWEST_INDICATORS, _MOST = 4, 32, 128
 _N_LEADERS = 8
 _FALSE_DISCOVERIES = 0.2
 _CUT_ROWS = 1024
@@ -38,10 +39,12 @@ class Screen:
         names = np.array([column.name for column in features.columns])[features.matrix_sources]
         # Ties go by name, so the order of the user's columns changes nothing.
         order = np.lexsort((names, -statistic, p_values))
-        if len(features.columns) > _SCREEN_ABOVE:
+        is_wide = len(features.columns) > _SCREEN_ABOVE
+        # A few categories can make many indicators. Those are thinned gently, and only for speed.
+        if is_wide or (len(order) > _SCREEN_ABOVE and len(features) > _MANY_ROWS):
             allowed = _FALSE_DISCOVERIES * np.arange(1, len(order) + 1) / len(order)
             found = np.flatnonzero(p_values[order] <= allowed).max(initial=0) + 1
-            leaders = order[: max(found, _FEWEST)]
+            leaders = order[: max(found, _FEWEST if is_wide else _FEWEST_INDICATORS)]
             is_kept = _move_with(features.matrix, leaders[:_N_LEADERS])
             is_kept[leaders] = True
             order = order[is_kept[order]][:_MOST]
