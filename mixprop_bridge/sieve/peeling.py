@@ -16,7 +16,7 @@ from mixprop_bridge.sieve.tally import Tally
 _REVEAL_ONE_IN = 6
 # A round ends once this share of the counted reference rows has been placed. Such a row is a
 # mistake to learn from, so the rounds crowd at the edge of the class whatever κ is.
-_MILESTONES = (0.005, 0.02, 0.05, 0.1, 0.18, 0.3, 0.45, 0.62)
+_MILESTONES = (0.01, 0.05, 0.13, 0.28, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
