@@ -9,7 +9,7 @@ from mixprop_bridge.data.features import Features
 from mixprop_bridge.sieve.blend import Blend, Weights, blended_scores, standardised
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel
 from mixprop_bridge.sieve.pool import deal
-from mixprop_bridge.sieve.steering import Steering, learn_weights, steer
+from mixprop_bridge.sieve.steering import Steering, learn_weights
 
 N_FOLDS = 5
 _PILOT_FOLDS = 3
@@ -59,13 +59,6 @@ def cross_fit(
         blends.append(Blend.of(fits, weights[-1]))
     average = {name: float(np.mean([each.get(name, 0) for each in weights])) for name in out.scores}
     return CrossFit(scores, out.folds, tuple(blends), average)
-
-
-def pilot(
-    panel: Panel, features: Features, is_reference: Mask, *, stage: str = "pilot"
-) -> Steering:
-    """Try every family in a few folds of labelled rows, to learn how to steer."""
-    return steer(pilot_scores(panel, features, is_reference, stage=stage), is_reference)
 
 
 def pilot_scores(

@@ -20,7 +20,6 @@ from mixprop_bridge.sieve.pool import Pool
 from mixprop_bridge.sieve.scoring import score_mingled, score_table
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
-from mixprop_bridge.sieve.study import MAX_POOLED as MAX_POOLED
 from mixprop_bridge.sieve.study import Plan, Study
 from mixprop_bridge.sieve.tally import Tally
 

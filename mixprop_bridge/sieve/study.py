@@ -1,18 +1,19 @@
 """Everything that the engine learns from the rows that it holds in one pool."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints
-from mixprop_bridge.sieve.blend import MemberFailed
 from mixprop_bridge.sieve.crossfit import CrossFit, cross_fit
 from mixprop_bridge.sieve.panel import Panel
 from mixprop_bridge.sieve.peeling import Orders, peel
 from mixprop_bridge.sieve.pool import Pool
+from mixprop_bridge.sieve.retry import despite_failures
 
 MAX_POOLED = 50_000
 _LEAST_TO_HOLD_OUT = 2_000
@@ -68,19 +69,18 @@ class Study:
 
     def apply(self, use: Callable[["Study"], _Outcome]) -> tuple["Study", _Outcome]:
         """Call `use`, which scores new rows. If a family fails there, blend again without it."""
-        study = self
-        while True:
-            try:
-                return study, use(study)
-            except MemberFailed as failure:
-                self.panel.failures.setdefault(*failure.args)
-            fit = cross_fit(
-                self.panel,
-                self.pool.features,
-                self.pool.is_reference,
-                steering=self.orders.steering,
-            )
-            study = Study(self.panel, self.pool, self.orders, fit)
+        studies = chain([self], iter(self._blended_again, None))
+
+        def attempt() -> tuple[Study, _Outcome]:
+            study = next(studies)
+            return study, use(study)
+
+        return despite_failures(self.panel, attempt)
+
+    def _blended_again(self) -> "Study":
+        pool, steering = self.pool, self.orders.steering
+        fit = cross_fit(self.panel, pool.features, pool.is_reference, steering=steering)
+        return replace(self, fit=fit)
 
 
 @dataclass(frozen=True, eq=False)
