@@ -10,11 +10,13 @@ from scipy import sparse
 
 from mixprop_bridge.data.arrays import Floats, Ints, Values
 from mixprop_bridge.data.encoding import Column
+from mixprop_bridge.data.scan import chunks
 from mixprop_bridge.sieve.streams import Streams
+from mixprop_bridge.sieve.workers import Workers
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
-_CELLS_AT_ONCE = 2**16
+_BLOCK_ROWS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +32,19 @@ def shuffle(
     columns: Sequence[Column],
     seed: int,
     groups: Sequence[Ints | None] | None = None,
+    n_jobs: int | None = 1,
 ) -> Shuffle:
     """Sort each table's rows by a hash of their contents, then permute them at random.
 
     The hash ignores the order of the columns and their units. Where a table has `groups`, only one
     random row of each group is listed.
     """
-    hasher = _RowHasher(tables, columns)
-    hashes = [hasher(table) for table in tables]
-    canonical = [_canonical_order(*both) for both in hashes]
-    streams = Streams.of(
-        seed, *(unit_free[order] for (unit_free, _), order in zip(hashes, canonical, strict=True))
-    )
+    workers = Workers(n_jobs)
+    hasher = _RowHasher(tables, columns, workers)
+    hashes = [np.hstack(workers.map(hasher, _blocks(table))) for table in tables]
+    canonical = workers.map(_canonical_order, hashes)
+    digested = [each[0, order] for each, order in zip(hashes, canonical, strict=True)]
+    streams = Streams.of(seed, *digested)
     rows = []
     for position, order in enumerate(canonical):
         rng = streams.rng("shuffle", position)
@@ -53,7 +56,16 @@ def shuffle(
     return Shuffle(streams, tuple(rows))
 
 
-def _canonical_order(unit_free: Hashes, exact: Hashes) -> Ints:
+def _blocks(table: Values) -> list[Values]:
+    return [table[start : start + _BLOCK_ROWS] for start in range(0, table.shape[0], _BLOCK_ROWS)]
+
+
+def _extremes(block: Floats) -> Floats:
+    return np.array([np.fmin.reduce(block), np.fmax.reduce(block)])
+
+
+def _canonical_order(hashes: Hashes) -> Ints:
+    unit_free, exact = hashes
     # The low bits tell apart rows that differ by less than the unit-free hash can see.
     return np.argsort((unit_free << np.uint64(32)) | (exact >> np.uint64(32)))
 
@@ -61,28 +73,26 @@ def _canonical_order(unit_free: Hashes, exact: Hashes) -> Ints:
 class _RowHasher:
     """Hashes each row twice: rescaled and rounded, and exactly as it is."""
 
-    def __init__(self, tables: Sequence[Values], columns: Sequence[Column]) -> None:
+    def __init__(
+        self, tables: Sequence[Values], columns: Sequence[Column], workers: Workers
+    ) -> None:
         by_name = np.argsort(np.argsort([column.name for column in columns], kind="stable"))
         self._salts = _mix(by_name.astype(np.uint64) + np.uint64(1)) | np.uint64(1)
         if not sparse.issparse(tables[0]):
-            self._low = np.fmin.reduce([np.fmin.reduce(table, axis=0) for table in tables])
-            high = np.fmax.reduce([np.fmax.reduce(table, axis=0) for table in tables])
+            blocks = [block for table in tables for block in _blocks(table)]
+            self._low, high = _extremes(np.vstack(workers.map(_extremes, blocks)))
             self._half_range = np.where(high > self._low, high / 2 - self._low / 2, 1.0)
 
-    def __call__(self, table: Values) -> tuple[Hashes, Hashes]:
-        if sparse.issparse(table):
-            cells = _mix(_bits(table.data) * self._salts[table.indices])
+    def __call__(self, block: Values) -> Hashes:
+        if sparse.issparse(block):
+            cells = _mix(_bits(block.data) * self._salts[block.indices])
             totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells)])
-            hashes = np.diff(totals[table.indptr])
-            return hashes, hashes
-        unit_free, exact = np.empty((2, len(table)), dtype=np.uint64)
-        step = max(1, _CELLS_AT_ONCE // table.shape[1])
-        for start in range(0, len(table), step):
-            rows = slice(start, start + step)
-            rescaled = (table[rows] / 2 - self._low / 2) / self._half_range
-            unit_free[rows] = self._combine(rescaled.astype(np.float32))
-            exact[rows] = self._combine(table[rows])
-        return unit_free, exact
+            return np.tile(np.diff(totals[block.indptr]), (2, 1))
+        return np.hstack([self._dense(chunk) for chunk in chunks(block)])
+
+    def _dense(self, cells: Floats) -> Hashes:
+        rescaled = (cells / 2 - self._low / 2) / self._half_range
+        return np.array([self._combine(rescaled.astype(np.float32)), self._combine(cells)])
 
     def _combine(self, cells: Floats) -> Hashes:
         bits = _bits(cells)

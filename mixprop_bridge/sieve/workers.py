@@ -1,11 +1,11 @@
 """Threads for the engine. Processes would fork R and LightGBM, which neither survives."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock
 from typing import Generic, TypeVar
 
@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 
 from mixprop_bridge.sieve.settings import Progress
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
@@ -50,6 +51,10 @@ class Workers:
             finally:
                 executor.shutdown(cancel_futures=True)
         return results
+
+    def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+        """Apply `work` to each item, as a step too short to show as progress."""
+        return Workers(self._n_threads).run("", [Job(partial(work, item)) for item in items])
 
 
 class _SerialBlas:
