@@ -50,7 +50,7 @@ def conclude(
             *([copies.note] if copies else []),
             *selection.notes,
             *finding.notes,
-            *strata_notes(outcome.sifted, finding),
+            *strata_notes(outcome.sifted, finding, is_doubted=bool(doubts)),
         ],
         run=Run.of(settings, selection.families),
         evidence=Evidence(

@@ -9,11 +9,14 @@ from mixprop_bridge.sieve.engine import Finding
 _SMALL_STRATUM = 20
 
 
-def strata_notes(samples: Samples, finding: Finding) -> list[str]:
-    """Return notes on the strata that were used, or on a sign that some are needed."""
+def strata_notes(samples: Samples, finding: Finding, *, is_doubted: bool) -> list[str]:
+    """Return notes on the strata that were used, or on a sign that some are needed.
+
+    A clerical difference gives the same sign, so it is not looked for while a doubt stands.
+    """
     if isinstance(finding, StrataFinding):
         return _on_strata(samples, finding)
-    if (kind := find_rare_kind(samples, finding)) is None:
+    if is_doubted or (kind := find_rare_kind(samples, finding)) is None:
         return []
     return [
         f"The reference may not be typical. One kind of row is {kind.in_reference:.0%} of the "

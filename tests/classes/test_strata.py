@@ -34,6 +34,16 @@ def test_a_biased_reference_breaks_the_plain_bound_and_gets_a_note():
     assert has_note(result)
 
 
+def test_the_note_waits_until_a_doubt_is_settled():
+    reference, mixture, _ = samples()
+    reference["noise"] = np.sin(np.arange(600))
+    mixture["noise"] = np.where(np.arange(1200) % 2, np.nan, np.sin(np.arange(1200) + 0.5))
+    doubted = estimate(reference, mixture, ignore="subtype")
+    assert doubted.doubts
+    assert not has_note(doubted)
+    assert has_note(estimate(reference, mixture, ignore="subtype", keep="noise"))
+
+
 @pytest.mark.parametrize("strata", ["subtype", "auto"])
 def test_strata_mend_the_estimate_the_bound_and_the_rows(strata):
     reference, mixture, truth = samples()
