@@ -200,8 +200,10 @@ def test_advice_is_given_as_options(python, shell):
 
 
 def test_the_demo_prints_the_truth():
-    assert "112 of 469, or 0.239" in run("demo").stdout
-    assert answer("demo")["truth"] == 112 / 469
+    printed, exact = run("demo").stdout, answer("demo")
+    assert "112 of 469, or 0.239" in printed
+    assert exact["truth"] == 112 / 469
+    assert 0 <= float(printed.split()[-1].rstrip(".")) - exact["upper"] < 0.001
 
 
 def test_families_says_why_one_cannot_run(monkeypatch):

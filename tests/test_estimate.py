@@ -174,6 +174,11 @@ def test_by_gives_each_subgroups_share():
             found.by(wrong)
 
 
+def test_by_names_its_bands_by_round_edges(result):
+    bands = result.by(np.linspace(6.981, 11.981, 600)).index
+    assert [str(band) for band in bands[:2]] == ["(6.98, 7.981]", "(7.981, 8.981]"]
+
+
 def test_by_takes_a_value_for_every_row_of_one_table():
     found = mp.estimate_from_labels(*one_table(1, 0), families=MEANS)
     assert found.by(["a"] * 100 + ["b"] * 800)["n_rows"].tolist() == [100, 500]

@@ -1,6 +1,7 @@
 """The commands of the main job."""
 
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Annotated
 
@@ -17,13 +18,14 @@ def demo(*, learning: options.Learning, output: options.Output) -> None:
     exchange = Exchange(output, learning=learning)
     reference, mixture, truth = mp.datasets.breast_cancer()
     result = mp.estimate(mixture=mixture, reference=reference, **learning.keywords())
+    upper = ceil(1000 * result.upper) / 1000
     exchange.deliver(
         result,
         mixture.join(truth),
         before=f"Wisconsin breast cancer data: the reference is {len(reference)} known cancers. "
         f"How many of {len(mixture)} unlabelled biopsies are cancers?",
         after=f"The truth is {truth.sum()} of {len(truth)}, or {truth.mean():.3f}. "
-        f"The estimate is {result.kappa:.3f} and the bound is {result.upper:.3f}.",
+        f"The estimate is {result.kappa:.3f} and the bound is {upper:.3f}.",
         truth=float(truth.mean()),
     )
 
