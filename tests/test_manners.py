@@ -6,6 +6,7 @@ import os
 import pickle
 import random
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -90,6 +91,36 @@ def test_ctrl_c_stops_within_two_seconds_and_leaves_no_workers(n_jobs):
     assert time.monotonic() - pressed[0] < 2
     assert set(threading.enumerate()) == threads
     assert threadpool_info() == pools
+
+
+OVERLAPPING_RUNS = """
+from concurrent.futures import ThreadPoolExecutor
+from threadpoolctl import threadpool_info
+from mixprop_bridge.sieve.workers import serial_blas
+
+def show():
+    print(max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"))
+
+runs = [(ThreadPoolExecutor(1), serial_blas()) for _ in range(2)]
+show()
+for thread, run in runs:
+    thread.submit(run.__enter__).result()
+for thread, run in runs:
+    show()
+    thread.submit(run.__exit__, None, None, None).result()
+show()
+"""
+
+
+def test_blas_is_serial_until_the_last_of_two_overlapping_runs_ends():
+    # A process of its own, because BLAS reads its number of threads as it loads.
+    variables = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    command = [sys.executable, "-c", OVERLAPPING_RUNS]
+    before, *during, after = subprocess.check_output(command, env=variables, text=True).split()
+    if before == "1":
+        pytest.skip("BLAS has only one thread here.")
+    assert during == ["1", "1"]
+    assert after == before
 
 
 def global_state():
