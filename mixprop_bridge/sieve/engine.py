@@ -76,7 +76,7 @@ def run_sieve(samples: Samples, families: Sequence[Family], settings: Settings) 
     """Bound and estimate κ."""
     tables = [samples.reference, samples.mixture]
     groups = [samples.reference_groups, samples.mixture_groups]
-    shuffled = shuffle(tables, samples.columns, settings.seed, groups)
+    shuffled = shuffle(tables, samples.columns, settings.seed, groups, settings.n_jobs)
     streams, (reference_rows, mixture_rows) = shuffled.streams, shuffled.rows
     plan = Plan.of(len(reference_rows), len(mixture_rows))
     pooled = reference_rows[: plan.n_reference], mixture_rows[: plan.n_mixture]
@@ -111,11 +111,13 @@ def conclude(
     else:
         order = held_out = Tally.from_counts(counts[0][::-1], counts[1][::-1])
     deltas = split_budget(settings.delta, panel.families)
-    bounds = {
-        name: upper_bound(tally, deltas[name], panel.streams.rng("bound", name))
-        for name, tally in {BLEND: order, **study.orders.families}.items()
-        if name not in panel.failures
-    }
+    orders = {BLEND: order, **study.orders.families}
+    names = [name for name in orders if name not in panel.failures]
+
+    def bound(name: str) -> float:
+        return upper_bound(orders[name], deltas[name], panel.streams.rng("bound", name))
+
+    bounds = dict(zip(names, panel.workers.map(bound, names), strict=True))
     estimate = point_estimate(held_out)
     kappa = min(estimate, *bounds.values())
     if counts is None:

@@ -96,5 +96,5 @@ class Bins:
 
     def count(self, scores: Floats) -> Ints:
         """Return how many scores fall in each bin, from the lowest."""
-        bins = np.searchsorted(self.floors[1:], scores, side="right")
-        return np.bincount(bins, minlength=len(self.floors))
+        below = np.searchsorted(np.sort(scores), self.floors[1:])
+        return np.diff(below, prepend=0, append=len(scores))
