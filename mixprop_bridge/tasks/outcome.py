@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import betaincinv
 
 from mixprop_bridge.data.arrays import Floats
 from mixprop_bridge.data.copies import FALSE_ALARMS, Copies, find_copies
 from mixprop_bridge.data.hashing import Census
 from mixprop_bridge.data.samples import Samples
+from mixprop_bridge.sieve.classes.limits import binomial_upper
 from mixprop_bridge.sieve.engine import Finding
 from mixprop_bridge.sieve.settings import Settings
 
@@ -70,8 +70,8 @@ def sift(
     settings, delta = spare_for_copies(settings)
     rest = samples.take(mixture=~copies.rows)
     finding = _cautious(rest, sieve, settings)
-    clopper_pearson = betaincinv(copies.count + 1, len(rest.index), 1 - delta)
-    return Outcome(finding, rest, max_bias, copies, float(clopper_pearson), delta)
+    most_copied = binomial_upper(copies.count, len(copies.rows), delta)
+    return Outcome(finding, rest, max_bias, copies, float(most_copied), delta)
 
 
 def spare_for_test(settings: Settings) -> Settings:
