@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mixprop_bridge as mp
-from toys import MEANS, normals
+from toys import MEANS, counting, normals
 
 QUICK = mp.PUClassifier(families=[MEANS], n_jobs=1)
 
@@ -187,3 +187,12 @@ def test_the_label_left_among_the_columns_is_refused():
     X, y, _ = labelled()
     with pytest.raises(mp.InputError, match="status"):
         quick().fit(X.assign(status=y), y)
+
+
+def test_after_a_large_fit_one_model_of_each_stage_scores_a_new_row():
+    family, scored = counting()
+    model = quick(families=[family]).fit(*labelled(0.5, 21_000, 21_000, shift=3)[:2])
+    scored.clear()
+    assert model.kappa_ == pytest.approx(0.5, abs=0.02)
+    assert risks(model, 3) == pytest.approx([stats.norm.cdf(-1.5)] * 2, abs=0.01)
+    assert sum(scored) == 2 * 40_020

@@ -39,3 +39,14 @@ BRITTLE = mp.Family(name="brittle", fit=_fit_brittle)
 """A family that passes its first check, and fails on any further rows."""
 
 MEANS = mp.Family(name="means", fit=_fit_means)
+
+
+def counting():
+    """Return a family like `MEANS`, and the list to which it adds the size of all it scores."""
+    sizes = []
+
+    def fit(training):
+        scorer = _fit_means(training)
+        return lambda features: sizes.append(len(features)) or scorer(features)
+
+    return mp.Family(name="counting", fit=fit), sizes

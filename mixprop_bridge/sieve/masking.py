@@ -36,6 +36,7 @@ _LAST_ROWS = 40
 _NULL_SHARE = 0.8  # a guess at the masked rows', for families that model it
 _N_REWALKS = 8
 _N_BINS = 2000
+_SLIGHT = 0.1  # of the heaviest weight: not worth the time to score every row
 _PRIOR = {DISTANCE.name: 0.6, ISOLATION.name: 0.4, WALK.name: 0.6}
 _PRIOR_OF_FAMILIES = 0.5
 
@@ -149,6 +150,7 @@ def freeze(panel: Panel, pool: Pool, teaching: Mask, mixture_share: float) -> So
     weights = novelty_weights(
         scores, _prior(fits), masked, nothing, n_mixture, masked.sum() - n_mixture
     )
+    weights[weights < _SLIGHT * weights.max()] = 0
     blended = scores @ (weights / weights.sum())
     middle = np.median(blended[teaching])
     # Bins narrow towards the novel end, where short lists are decided.

@@ -8,6 +8,7 @@ _CELLS_AT_ONCE = 2**20
 _N_PROBES = 400
 _N_AROUND = 5
 _RIDGE = 0.3
+_FEW = 5  # up to here, a pass for each minimum is quicker than one partition
 
 
 class LocalMetric:
@@ -33,10 +34,26 @@ def nearest(rows: Floats, known: Floats, count: int) -> tuple[Floats, Ints]:
     squares = np.empty((len(rows), count))
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
-        gaps = half_norms - rows[part] @ known.T
-        positions[part] = np.argpartition(gaps, count - 1, axis=1)[:, :count]
+        gaps = rows[part] @ known.T
+        positions[part] = _least(np.subtract(half_norms, gaps, out=gaps), count)
         squares[part] = 2 * np.take_along_axis(gaps, positions[part], axis=1)
     order = squares.argsort(axis=1)
     squares += np.square(rows).sum(axis=1, keepdims=True)
     distances = np.sqrt(np.take_along_axis(squares, order, axis=1).clip(0))
     return distances, np.take_along_axis(positions, order, axis=1)
+
+
+def _least(gaps: Floats, count: int) -> Ints:
+    """Return the positions of each row's least entries, in any order."""
+    if count > _FEW or count == gaps.shape[1]:
+        return np.argpartition(gaps, count - 1, axis=1)[:, :count]
+    each = np.arange(len(gaps))
+    found, least = np.empty((count + 1, len(gaps)), np.intp), np.empty((count + 1, len(gaps)))
+    for turn in range(count + 1):
+        found[turn] = gaps.argmin(axis=1)
+        least[turn], gaps[each, found[turn]] = gaps[each, found[turn]], np.inf
+    gaps[each, found] = least
+    # Ties go to the partition, so that both ways choose alike.
+    tied = (least[1:] == least[:-1]).any(axis=0)
+    found[:count, tied] = np.argpartition(gaps[tied], count - 1, axis=1)[:, :count].T
+    return found[:count].T

@@ -29,6 +29,7 @@ from mixprop_bridge.sieve.workers import Workers, serial_blas
 
 FEWEST_OF_A_CLASS = 10
 _LEAST_EXPLAINED = 1 / 3
+_PLENTY = 20_000  # rows of each sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,8 @@ class Stage:
         # A mean over a handful of rows would only add noise to the odds.
         match_mean = kappa * len(mixture) >= FEWEST_OF_A_CLASS
         calibration = Calibration.from_scores(reference, mixture, kappa, match_mean=match_mean)
-        return cls(fit.blends, calibration, kappa)
+        blends = fit.blends[:1] if _is_plenty(is_reference) else fit.blends
+        return cls(blends, calibration, kappa)
 
     def log_ratios(self, scores: Floats) -> Floats:
         """Return log(dP0/dP1): the log odds in the mixture, less the prior's."""
@@ -113,13 +115,19 @@ def learn_posterior(
     )
 
 
+def _is_plenty(is_reference: Mask) -> bool:
+    """Whether both samples are so large that further models of the same rows add little."""
+    return bool(min(is_reference.sum(), (~is_reference).sum()) > _PLENTY)
+
+
 def _first_stage(panel: Panel, pool: Pool, settings: Settings) -> tuple[CrossFit, float]:
     """Cross-fit on the given labels, and estimate κ as the engine does."""
     sizes = int(pool.is_reference.sum()), int((~pool.is_reference).sum())
     if min(sizes) < MIN_ROWS:  # too few to set some aside for steering
         fit = cross_fit(panel, pool.features, pool.is_reference)
         return fit, point_estimate(Tally.from_scores(fit.scores, pool.is_reference))
-    study = Study.of(panel, pool, Plan.of(*sizes))
+    # Here the bound only caps κ, and on a large pool a single round makes it tight enough.
+    study = Study.of(panel, pool, Plan(*sizes, counts_rest=_is_plenty(pool.is_reference)))
     return study.fit, conclude(study, settings, study.fit.scores[~pool.is_reference]).kappa
 
 

@@ -12,7 +12,7 @@ from blobs import NEAR, blobs, remembering
 from misses import assert_covers
 from mixprop_bridge.sieve.classes.programme import share_limits
 from mixprop_bridge.sieve.streams import Streams
-from toys import BRITTLE
+from toys import BRITTLE, counting
 
 
 def shares(labelled, in_batch, *, gap=6.0, seed=0, **options):
@@ -134,3 +134,10 @@ def test_labelled_rows_that_occur_again_in_the_batch_keep_their_labels():
     assert (result.classes["upper"] > [1 / 3, 1 / 6] + alone.classes["upper"] / 2 + 0.03).all()
     with pytest.raises(mp.InputError, match="Give new rows"):
         mp.class_shares(X, y, mixture=X, **options)
+
+
+def test_labelled_rows_past_those_that_are_learnt_from_and_counted_are_not_scored():
+    family, scored = counting()
+    result, truth = shares([150_000, 150_000], [2000, 6000], families=[family])
+    assert np.mean(result.rows["label"] == truth) > 0.99
+    assert sum(scored) < 300_000

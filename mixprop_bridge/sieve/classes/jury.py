@@ -86,16 +86,16 @@ class Marked:
     jury: Jury
 
     def judge_all(
-        self, values: Values, verdict: Callable[[Floats], Floats], workers: Workers
+        self, values: Values, verdict: Callable[[Floats], Floats], workers: Workers, first: int = 0
     ) -> Floats:
-        """Return a verdict on every row of `values`, from these marks where there are any."""
+        """Return a verdict on every row from `first` on, from these marks where there are any."""
         known = verdict(self.marks)
         verdicts = np.empty((values.shape[0], known.shape[1]))
         verdicts[self.rows] = known
-        rest = np.setdiff1d(np.arange(len(verdicts)), self.rows)
+        rest = np.setdiff1d(np.arange(first, len(verdicts)), self.rows, assume_unique=True)
         if len(rest):
             verdicts[rest] = self.jury.judge(values[rest], verdict, workers)
-        return verdicts
+        return verdicts[first:]
 
 
 def hold_out(panel: Panel, data: ClassRows, teach: Ints, tune: Ints) -> Marked:

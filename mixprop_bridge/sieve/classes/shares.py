@@ -38,6 +38,7 @@ class Shares:
         estimate: The share of the mixture that is of a known class, before the limit caps it.
         posterior: For each row of the mixture, its probability of each class and then of none.
         reference_scores: Held-out scores that are higher for a row that is like some class.
+            Empty unless they were asked for.
         held_out: The tally that gave the estimate, or None if no class can be missing.
     """
 
@@ -58,6 +59,8 @@ def find_shares(
     families: Sequence[Family],
     settings: Settings,
     all_known: bool = False,
+    *,
+    score_reference: bool = False,
 ) -> Shares:
     """Bound and estimate the share of the mixture that is like each class of the reference."""
     tables = [samples.reference, samples.mixture]
@@ -80,16 +83,18 @@ def find_shares(
     with open_panel(families, streams, settings) as panel:
         # The limits come first: cross-fitting shows every label to the families.
         limits = _held_out_limits(panel, data, split, settings.delta)
-        model, scores = despite_failures(panel, partial(_cross_fitted, panel, data))
+        first = 0 if score_reference else n_known
+        model, scores = despite_failures(panel, partial(_cross_fitted, panel, data, first))
+    of_reference, of_mixture = np.split(scores, [n_known - first])
     estimate = 1 - model.unseen
     unseen = 0.0 if all_known else 1 - min(estimate, limits.total)
     return Shares(
         classes=classes,
         estimate=estimate,
         limits=limits,
-        posterior=posterior(scores[n_known:], unseen),
-        reference_scores=scores[:n_known, -1],
-        mixture_scores=scores[n_known:, -1],
+        posterior=posterior(of_mixture, unseen),
+        reference_scores=of_reference[:, -1],
+        mixture_scores=of_mixture[:, -1],
         held_out=model.held_out,
         failures=panel.failures,
         notes=panel.notes,
@@ -124,7 +129,7 @@ def _scores_and_sets(
     return by_class + log_expit(known), known >= cuts
 
 
-def _cross_fitted(panel: Panel, data: ClassRows) -> tuple[Membership, Floats]:
+def _cross_fitted(panel: Panel, data: ClassRows, first: int) -> tuple[Membership, Floats]:
     marked = cross_mark(panel, data)
     model = Membership.fit(marked.marks, data.labels[marked.rows], data.n_classes)
-    return model, marked.judge_all(data.values, model.scores, panel.workers)
+    return model, marked.judge_all(data.values, model.scores, panel.workers, first)

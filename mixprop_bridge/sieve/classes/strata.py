@@ -42,7 +42,7 @@ def run_strata(samples: Samples, families: Sequence[Family], settings: Settings)
     bands. If it is None, the strata are clusters of the reference.
     """
     strata = _Strata(samples)
-    shares = find_shares(samples, strata.classify, families, settings)
+    shares = find_shares(samples, strata.classify, families, settings, score_reference=True)
     # Only now may the families see every label again.
     plain = run_sieve(samples, families, settings)
     # The reference is one mixture of its strata, so their κ* is at least its own.
