@@ -29,8 +29,8 @@ def fit(n_batches=19, **options):
     return mp.Monitor(**tables | {"families": MEANS, "n_jobs": 1} | options)
 
 
-def spoilt(column="height", value=None, n_rows=25):
-    batch = day(100)
+def spoilt(column="height", value=None, n_rows=25, **options):
+    batch = day(100, **options)
     batch.loc[: n_rows - 1, column] = batch["weight"] + 2.5 if value is None else value
     return batch
 
@@ -74,7 +74,8 @@ def test_a_new_kind_of_row_is_found_with_its_rows_and_columns(monitor):
     assert check.rows["unusual"].loc[:1024].mean() > 0.9
     assert check.rows["unusual"].loc[1025:].mean() < 0.05
     assert set(check.columns.index[:2]) == {"height", "weight"}
-    assert 0 < check.differs_lower <= 25 / 300
+    # Drift makes further rows differ, so the true share is known only without it.
+    assert 0 < monitor.check(spoilt(drift=0)).differs_lower <= 25 / 300
     assert check.differs - check.usual_differs == pytest.approx(25 / 300, abs=0.06)
     assert "ALARM: batch Monday" in check.summary()
 
