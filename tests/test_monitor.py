@@ -7,9 +7,9 @@ import pytest
 from scipy import sparse
 
 import mixprop_bridge as mp
-from mixprop_bridge.sieve import watch
-from mixprop_bridge.sieve.alarm import judge, proven_rate
-from mixprop_bridge.sieve.watch import N_BINS, Census
+from mixprop_bridge.sieve.monitor import watch
+from mixprop_bridge.sieve.monitor.alarm import judge, proven_rate
+from mixprop_bridge.sieve.monitor.watch import N_BINS, Census
 from toys import MEANS
 
 

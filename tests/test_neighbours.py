@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mixprop_bridge.sieve.neighbours import nearest
+from mixprop_bridge.sieve.novelty.neighbours import nearest
 
 
 @pytest.mark.parametrize("n_known", [1, 2, 5, 6, 300])

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import mixprop_bridge as mp
-from mixprop_bridge.sieve import masking
-from mixprop_bridge.sieve.discovery import Ladder, binned_q_values
-from mixprop_bridge.sieve.geometry import Walks
+from mixprop_bridge.sieve.novelty import masking
+from mixprop_bridge.sieve.novelty.discovery import Ladder, binned_q_values
+from mixprop_bridge.sieve.novelty.geometry import Walks
 from mixprop_bridge.sieve.tally import Tally
 from toys import BRITTLE, MEANS, normals
 

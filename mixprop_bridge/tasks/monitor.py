@@ -14,10 +14,10 @@ from mixprop_bridge.data.prepare import align
 from mixprop_bridge.data.repeats import without_repeats
 from mixprop_bridge.data.tables import as_table
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
-from mixprop_bridge.sieve.alarm import judge, moved_shares, proven_rate
-from mixprop_bridge.sieve.sentry import post_sentry
+from mixprop_bridge.sieve.monitor.alarm import judge, moved_shares, proven_rate
+from mixprop_bridge.sieve.monitor.sentry import post_sentry
+from mixprop_bridge.sieve.monitor.watch import Census
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
-from mixprop_bridge.sieve.watch import Census
 from mixprop_bridge.sieve.workers import Workers, serial_blas
 from mixprop_bridge.tasks.batch_check import BatchCheck
 from mixprop_bridge.tasks.novelty import check_rate

@@ -19,8 +19,8 @@ from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.data.separation import separation
 from mixprop_bridge.data.suspects import cautions
 from mixprop_bridge.host.resolve import FamilyRequest, resolve
-from mixprop_bridge.sieve.discovery import Ladder
-from mixprop_bridge.sieve.masking import rank_novelties
+from mixprop_bridge.sieve.novelty.discovery import Ladder
+from mixprop_bridge.sieve.novelty.masking import rank_novelties
 from mixprop_bridge.sieve.settings import RandomSource, Settings, seed_from
 from mixprop_bridge.tasks.progress import showing_progress
 from mixprop_bridge.tasks.request import Request

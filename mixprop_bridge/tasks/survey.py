@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mixprop_bridge.data.arrays import Floats, Values
-from mixprop_bridge.sieve.sentry import Sentry
-from mixprop_bridge.sieve.watch import Census
+from mixprop_bridge.sieve.monitor.sentry import Sentry
+from mixprop_bridge.sieve.monitor.watch import Census
 from mixprop_bridge.sieve.workers import Workers
 
 ROW_TYPES = {"unusual": bool, "p_value": float}

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from mixprop_bridge.cli import app
 from mixprop_bridge.cli import cluster as options
-from mixprop_bridge.sieve import masking
+from mixprop_bridge.sieve.novelty import masking
 from parts import cut, large
 from toys import normals
 

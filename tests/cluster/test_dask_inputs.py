@@ -14,7 +14,8 @@ from scipy.stats import rankdata
 import mixprop_bridge as mp
 from misses import assert_covers
 from mixprop_bridge.data.lazy import is_lazy
-from mixprop_bridge.sieve import masking, study
+from mixprop_bridge.sieve import study
+from mixprop_bridge.sieve.novelty import masking
 from parts import cut, joined, large, lazily
 from toys import MEANS, normals
 

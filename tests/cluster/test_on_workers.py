@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import mixprop_bridge as mp
 from mixprop_bridge.data.lazy import is_lazy
-from mixprop_bridge.sieve import masking
+from mixprop_bridge.sieve.novelty import masking
 from mixprop_families.r.session import why_unavailable
 from parts import cut, large, lazily
 from toys import MEANS, normals

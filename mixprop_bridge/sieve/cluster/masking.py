@@ -10,8 +10,8 @@ from mixprop_bridge.data.cluster.partitions import Partitions
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
 from mixprop_bridge.sieve.cluster.frozen import Counted, count
-from mixprop_bridge.sieve.geometry import DISTANCE, ISOLATION, WALK
-from mixprop_bridge.sieve.masking import Sorter, freeze, n_drawn, n_teaching
+from mixprop_bridge.sieve.novelty.geometry import DISTANCE, ISOLATION, WALK
+from mixprop_bridge.sieve.novelty.masking import Sorter, freeze, n_drawn, n_teaching
 from mixprop_bridge.sieve.panel import open_panel
 from mixprop_bridge.sieve.pool import Pool
 from mixprop_bridge.sieve.retry import despite_failures

@@ -13,8 +13,8 @@ from mixprop_bridge.data.limits import check_size
 from mixprop_bridge.data.schema import Schema
 from mixprop_bridge.data.tables import Table
 from mixprop_bridge.sieve.cluster.frozen import on_worker
-from mixprop_bridge.sieve.sentry import Sentry
-from mixprop_bridge.sieve.watch import Census
+from mixprop_bridge.sieve.monitor.sentry import Sentry
+from mixprop_bridge.sieve.monitor.watch import Census
 from mixprop_bridge.tasks.survey import ROW_TYPES, Survey, survey
 
 

@@ -19,8 +19,8 @@ from mixprop_bridge.host.resolve import resolve
 from mixprop_bridge.sieve.cluster.engine import draw_streams
 from mixprop_bridge.sieve.cluster.frozen import Frozen
 from mixprop_bridge.sieve.cluster.masking import Draw, sort_partitions
-from mixprop_bridge.sieve.discovery import binned_q_values
-from mixprop_bridge.sieve.masking import Sorter
+from mixprop_bridge.sieve.novelty.discovery import binned_q_values
+from mixprop_bridge.sieve.novelty.masking import Sorter
 from mixprop_bridge.sieve.study import MAX_POOLED
 from mixprop_bridge.tasks.novelty import Novelties, find_novelties_in_memory
 from mixprop_bridge.tasks.progress import showing_progress

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from mixprop_bridge.sieve.alarm import as_unusual
+from mixprop_bridge.sieve.monitor.alarm import as_unusual
 from mixprop_bridge.tasks.batch_check import BatchCheck
 from mixprop_bridge.views.plots.style import (
     BOUND,

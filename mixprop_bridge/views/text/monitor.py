@@ -4,7 +4,7 @@ from math import ceil, floor
 
 import pandas as pd
 
-from mixprop_bridge.sieve.sentry import UNUSUAL_SHARE
+from mixprop_bridge.sieve.monitor.sentry import UNUSUAL_SHARE
 from mixprop_bridge.tasks.monitor import BatchCheck, Monitor
 from mixprop_bridge.views.text.words import level, paragraphs, percent, percent_at_least
 

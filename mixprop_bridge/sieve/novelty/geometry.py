@@ -8,8 +8,8 @@ from scipy import sparse
 
 from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.host.family import Family, Scorer, Training
-from mixprop_bridge.sieve.isolation import Isolation
-from mixprop_bridge.sieve.neighbours import LocalMetric, nearest
+from mixprop_bridge.sieve.novelty.isolation import Isolation
+from mixprop_bridge.sieve.novelty.neighbours import LocalMetric, nearest
 from mixprop_bridge.sieve.pool import deal
 
 _N_LINKS = (5, 15)

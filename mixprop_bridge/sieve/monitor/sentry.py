@@ -11,16 +11,16 @@ from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.hashing import row_hashes
 from mixprop_bridge.host.family import Family
-from mixprop_bridge.sieve.alarm import as_unusual, moved_shares
 from mixprop_bridge.sieve.bound import upper_bound
-from mixprop_bridge.sieve.cells import Cells
+from mixprop_bridge.sieve.monitor.alarm import as_unusual, moved_shares
+from mixprop_bridge.sieve.monitor.cells import Cells
+from mixprop_bridge.sieve.monitor.watch import Census, Watch
 from mixprop_bridge.sieve.panel import open_panel
 from mixprop_bridge.sieve.point import point_estimate
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
 from mixprop_bridge.sieve.streams import Streams
 from mixprop_bridge.sieve.tally import Tally
-from mixprop_bridge.sieve.watch import Census, Watch
 
 MAX_TEACHING = 20_000
 MAX_HELD_BACK = 50_000

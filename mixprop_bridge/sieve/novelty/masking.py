@@ -14,15 +14,15 @@ from mixprop_bridge.data.features import Features
 from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.host.family import Family
 from mixprop_bridge.sieve.blend import Blend, standardised
-from mixprop_bridge.sieve.discovery import Ladder, binned_q_values
-from mixprop_bridge.sieve.geometry import DISTANCE, ISOLATION, WALK, Walks
+from mixprop_bridge.sieve.novelty.discovery import Ladder, binned_q_values
+from mixprop_bridge.sieve.novelty.geometry import DISTANCE, ISOLATION, WALK, Walks
+from mixprop_bridge.sieve.novelty.stacking import novelty_weights
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel, open_panel
 from mixprop_bridge.sieve.pool import Pool, deal
 from mixprop_bridge.sieve.retry import despite_failures
 from mixprop_bridge.sieve.scoring import score_mingled
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.shuffle import shuffle
-from mixprop_bridge.sieve.stacking import novelty_weights
 from mixprop_bridge.sieve.tally import Tally
 from mixprop_bridge.sieve.workers import Workers
 

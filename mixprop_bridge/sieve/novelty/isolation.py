@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints
-from mixprop_bridge.sieve.neighbours import LocalMetric, nearest
+from mixprop_bridge.sieve.novelty.neighbours import LocalMetric, nearest
 
 MAX_KNOWN = 4000
 

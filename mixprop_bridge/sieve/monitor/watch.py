@@ -10,8 +10,8 @@ from mixprop_bridge.data.arrays import Floats, Ints, Values
 from mixprop_bridge.data.encoding import Encoder
 from mixprop_bridge.data.features import Features
 from mixprop_bridge.sieve.blend import Blend
-from mixprop_bridge.sieve.cells import Cells
-from mixprop_bridge.sieve.isolation import Isolation
+from mixprop_bridge.sieve.monitor.cells import Cells
+from mixprop_bridge.sieve.novelty.isolation import Isolation
 from mixprop_bridge.sieve.panel import Lesson, Panel
 from mixprop_bridge.sieve.scoring import score_rows
 from mixprop_bridge.sieve.workers import Job, Workers

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from mixprop_bridge.data.arrays import Floats, Ints
-from mixprop_bridge.sieve.watch import RARITY, Census
+from mixprop_bridge.sieve.monitor.watch import RARITY, Census
 
 _COLUMN_SHARE = 0.2  # of the false alarms; the rest are for unusual rows
 _COLUMN_DEGREES = 4  # a column's ordinary shifts have heavy tails: one storm moves every delay
