@@ -42,7 +42,7 @@ def family_from_classifier(classifier: Any) -> Family:
         )
     typed = any(isinstance(part, _READS_TYPED_COLUMNS) for part in _parts(template))
     provider = f"scikit-learn {sklearn.__version__}"
-    return Family(name=name, fit=partial(_fit, template, typed), provider=provider)
+    return Family(name=name, fit=partial(_fit, template, typed), default=False, provider=provider)
 
 
 def _parts(value: Any) -> Iterator[Any]:

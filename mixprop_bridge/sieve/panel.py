@@ -17,6 +17,7 @@ from mixprop_bridge.sieve.workers import Job, Workers, serial_blas
 
 # Past these, more rows of the larger sample cost time and teach next to nothing.
 _LARGER_SAMPLE_ROWS, _MOST_IMBALANCE = 5000, 5
+_ROWS_WORTH_THREADS = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ class Panel:
         jobs = [
             Job(
                 partial(_fit, family, lessons[number], self.streams.within(stage, number)),
-                family.main_thread,
+                family.main_thread or self._is_brief(family, lessons[number]),
             )
             for number, family in pairs
         ]
@@ -94,6 +95,11 @@ class Panel:
         if not survivors:
             return self.teach(stage, lessons, names)
         return [{name: by_name[name] for name in survivors} for by_name in fits]
+
+    def _is_brief(self, family: Family, lesson: Lesson) -> bool:
+        """Whether threads would mostly wait for each other. Slow families are not defaults."""
+        n_rows = len(lesson.features) + len(lesson.scored)
+        return self.workers.is_automatic and family.default and n_rows < _ROWS_WORTH_THREADS
 
 
 @contextmanager

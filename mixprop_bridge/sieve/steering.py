@@ -14,6 +14,7 @@ from mixprop_bridge.sieve.tally import Tally
 
 _PULL_TO_EQUAL = 4
 _LEAST_WEIGHT = 0.08
+_ROWS_OF_EACH = 5000
 _MARGIN = 0.06
 _SIGMAS = 1.0
 
@@ -44,7 +45,11 @@ def steer(scores: Mapping[str, Floats], is_reference: Mask) -> Steering:
 def learn_weights(scores: Mapping[str, Floats], is_reference: Mask) -> Weights:
     """Fit P(label) = c·σ(w·scores + b), with w >= 0, to standardised held-out scores."""
     names = _contenders(scores, is_reference)
-    matrix = np.column_stack([scores[name] for name in names])
+    # A few weights need few rows, and these come shuffled.
+    counts = np.where(is_reference, is_reference.cumsum(), (~is_reference).cumsum())
+    rows = counts <= _ROWS_OF_EACH
+    matrix = np.column_stack([scores[name][rows] for name in names])
+    is_reference = is_reference[rows]
 
     def objective(parameters: Floats) -> tuple[float, Floats]:
         weights, intercept, ceiling = parameters[:-2], parameters[-2], expit(parameters[-1])

@@ -32,6 +32,7 @@ class Workers:
     def __init__(self, n_jobs: int | None = None, progress: Progress | None = None) -> None:
         self._n_threads = effective_n_jobs(-1 if n_jobs is None else n_jobs)
         self._progress = progress
+        self.is_automatic = n_jobs is None
 
     def run(self, stage: str, jobs: Sequence[Job[_Result]]) -> list[_Result]:
         """Return the jobs' results in order. Ctrl-C drops the jobs that have not started."""

@@ -70,7 +70,8 @@ def estimate(
         max_bias: Γ, if no kind of case is over-represented in the reference more than Γ times.
             The bound is multiplied by it.
         rng: A seed, a NumPy generator, or None for fresh randomness.
-        n_jobs: The number of threads, by default one for each core. It never changes the answer.
+        n_jobs: The number of threads, by default one for each core where that is faster. It
+            never changes the answer.
         progress: Whether to show a progress bar. By default only terminals and notebooks get one.
         sample_weight: Always refused, because the bound has no weighted form.
 
