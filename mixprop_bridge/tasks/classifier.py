@@ -60,7 +60,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ignore: Columns to leave out.
         keep: Columns to use even though they look like identifiers or dates.
         random_state: A seed, a NumPy generator or RandomState, or None for fresh randomness.
-        n_jobs: The number of threads, by default one for each core. It never changes the answer.
+        n_jobs: The number of threads, as in `estimate`. It never changes the answer.
 
     Attributes:
         kappa_: The estimate of κ, or the value that was given.

@@ -1,6 +1,6 @@
 """Kernel sets. They win on smooth, curved edges and on many small clusters."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -53,9 +53,10 @@ def fit_neighbours(training: mp.Training) -> mp.Scorer:
     reference, mixture = rows[training.is_reference], rows[~training.is_reference]
 
     # A row is surely other if a ball round it holds many mixture rows and no reference row.
+    to_mixture, to_reference = _gaps_to(mixture), _gaps_to(reference)
     in_ball = np.concatenate(
         [
-            np.count_nonzero(_gaps(block, mixture) < _gaps(block, reference).min(1)[:, None], 1)
+            np.count_nonzero(to_mixture(block) < to_reference(block).min(1)[:, None], 1)
             for block in _blocks(mixture)
         ]
     )
@@ -87,14 +88,14 @@ def _unit_spread(rows: Rows, weights: Rows) -> Rows:
     return np.asarray(weights / np.sqrt(rows.var(axis=0) @ weights**2 + 1e-3), dtype=np.float32)
 
 
-def _gaps(rows: Rows, centres: Rows) -> Rows:
+def _gaps_to(centres: Rows) -> Callable[[Rows], Rows]:
     """Squared distances, less each row's own squared length, in one matrix product."""
-    left = np.column_stack([rows, np.ones(len(rows), dtype=rows.dtype)])
-    return np.asarray(left @ np.vstack([-2 * centres.T, np.square(centres).sum(axis=1)]))
+    right = np.vstack([-2 * centres.T, np.square(centres).sum(axis=1)])
+    return lambda rows: np.column_stack([rows, np.ones(len(rows), dtype=rows.dtype)]) @ right
 
 
 def _bumps(rows: Rows, centres: Rows) -> Rows:
-    exponents = _gaps(rows, centres)
+    exponents = _gaps_to(centres)(rows)
     np.subtract(-np.square(rows).sum(axis=1)[:, None], exponents, out=exponents)
     # The lower limit avoids subnormal numbers, which are slow to multiply.
     return np.asarray(np.exp(exponents.clip(-30, 0, out=exponents), out=exponents))
@@ -107,9 +108,9 @@ def _gram(centres: Rows) -> Rows:
 
 def _nearness(rows: Rows, targets: Rows) -> Rows:
     """The mean distance from each row to its nearest few targets."""
-    nearest = []
+    nearest, to_targets = [], _gaps_to(targets)
     for block in _blocks(rows):
-        gaps, each, found = _gaps(block, targets), np.arange(len(block)), []
+        gaps, each, found = to_targets(block), np.arange(len(block)), []
         for _ in range(min(_NEIGHBOURS, len(targets))):
             found.append(gaps.argmin(axis=1))
             gaps[each, found[-1]] = np.inf

@@ -1,6 +1,11 @@
+import os
+
 import pytest
 
 distributed = pytest.importorskip("distributed")
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_OUR_LIMITS = {name: os.environ[name] for name in _THREAD_LIMITS if name in os.environ}
 
 
 @pytest.fixture(scope="session")
@@ -20,3 +25,12 @@ def cluster():
 def client(cluster):
     with distributed.Client(cluster) as client:
         yield client
+
+
+@pytest.fixture(autouse=True)
+def keep_our_thread_limits():
+    """A nanny writes its workers' thread limits into ours, where later tests would inherit them."""
+    yield
+    for name in _THREAD_LIMITS:
+        os.environ.pop(name, None)
+    os.environ.update(_OUR_LIMITS)
