@@ -1,4 +1,5 @@
-# The R side of calls.py, on tables of the same recipe: Rscript calls.R SHAPE N_ROWS FAMILIES CALL...
+# The R side of calls.py, on tables of the same recipe.
+# Rscript calls.R SHAPE N_ROWS FAMILIES CALL...
 # It prints the clock seconds of each call, start-up aside.
 
 library(mixpropbridge)

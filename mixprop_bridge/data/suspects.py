@@ -125,7 +125,9 @@ def _strongest_column(samples: Samples, ratios: dict[str, float], kappa: float) 
     if len(ratios) < 2:
         return None
     strongest, following = sorted(sorted(ratios), key=ratios.__getitem__)[:2]
-    if kappa > _ALL_BUT_ZERO and ratios[strongest] > min(LOW_KAPPA, ratios[following] - _LONE_LEAD):
+    # A small reference cannot bring the estimate as close to zero as a large one.
+    all_but_zero = max(_ALL_BUT_ZERO, 3 / samples.reference.shape[0])
+    if kappa > all_but_zero and ratios[strongest] > min(LOW_KAPPA, ratios[following] - _LONE_LEAD):
         return None
     return Suspect(STRONGEST, (strongest,), samples.without([strongest]), least_rise=0.25)
 
@@ -170,7 +172,11 @@ def _one_sided_codes(columns: list[Column], reference: Floats, mixture: Floats) 
     causes = {}
     for place, column in enumerate(columns):
         if column.levels is None:
-            codes = {end: ONE_SIDED_GAPS for end in ends[:, place].tolist() if end in _GAP_CODES}
+            least, most = np.fmin.reduce(ends[:, place]), np.fmax.reduce(ends[:, place])
+            # A code may lie among real values, as −999 does in a column that spans thousands.
+            codes: dict[float, str] = {
+                code: ONE_SIDED_GAPS for code in _GAP_CODES if least <= code <= most
+            }
             low, high = sorted(ends[::2, place].tolist())
             if low in _LOW_CODES and low < high and _lies_apart(low, [t[:, place] for t in tables]):
                 codes[low] = ONE_SIDED_GAPS

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import mixprop_bridge as mp
+from mixprop_bridge.data.prepare import prepare
+from mixprop_bridge.data.suspects import find_suspects
 from toys import normals
 
 
@@ -138,3 +140,16 @@ def test_an_ordinary_run_is_not_refitted(tables, monkeypatch):
     gappy = {side: GAPS["gaps"][1](table) for side, table in tables.items()}
     assert not mp.estimate(**gappy, families=BINS).notes
     assert len(runs) == 1
+
+
+def test_a_gap_code_among_real_values_is_suspected(tables):
+    wide = {side: table.assign(x1=1000 * table.x1) for side, table in tables.items()}
+    coded = wide["reference"].assign(x1=lambda table: table.x1.mask(some(table), -999))
+    (suspect,) = find_suspects(prepare(**wide | {"reference": coded}), None, kappa=0.3)
+    assert suspect.columns == ("x1",)
+
+
+@pytest.mark.parametrize(("n_reference", "n_suspects"), [(100, 1), (1000, 0)])
+def test_what_counts_as_zero_depends_on_the_reference(n_reference, n_suspects):
+    samples = prepare(**normals(0.5, n_reference, 800)[0])
+    assert len(find_suspects(samples, None, kappa=0.02)) == n_suspects
