@@ -41,14 +41,23 @@ def row_hashes(values: Values) -> NDArray[np.uint64]:
     """Return a 64-bit hash of each row."""
     salts = np.random.default_rng(0).integers(2**64, size=values.shape[1], dtype=np.uint64) | 1
     if sparse.issparse(values):
-        totals: NDArray[np.uint64] = np.cumsum(_words(values.data) * salts[values.indices])
-        return np.asarray(np.diff(np.append(np.uint64(0), totals)[values.indptr]))
+        return row_totals(_words(values.data) * salts[values.indices], values.indptr)
     return np.concatenate([_words(chunk) @ salts for chunk in chunks(values)])
 
 
+def cell_bits(cells: Floats) -> NDArray[np.uint64]:
+    """Return each cell's bits, with one pattern for all gaps and one for both zeros."""
+    return np.asarray(np.fmin(cells + 0.0, np.inf, dtype=np.float64)).view(np.uint64)
+
+
+def row_totals(words: NDArray[np.uint64], indptr: Ints) -> NDArray[np.uint64]:
+    """Add up a word for each stored cell of a CSR table, row by row and modulo 2⁶⁴."""
+    return np.asarray(np.diff(np.append(np.uint64(0), np.cumsum(words))[indptr]))
+
+
 def _words(cells: Floats) -> NDArray[np.uint64]:
-    # Gaps and zeros each have several bit patterns, and short numbers end in many zero bits.
-    bits: NDArray[np.uint64] = np.fmin(cells + 0.0, np.inf, dtype=np.float64).view(np.uint64)
+    # Short numbers end in many zero bits.
+    bits = cell_bits(cells)
     bits ^= bits >> np.uint64(29)
     bits *= np.uint64(0x9E3779B97F4A7C15)
     bits ^= bits >> np.uint64(32)

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from mixprop_bridge.data.arrays import Floats, Ints, Values
 from mixprop_bridge.data.encoding import Column
+from mixprop_bridge.data.hashing import cell_bits, row_totals
 from mixprop_bridge.data.scan import chunks
 from mixprop_bridge.sieve.streams import Streams
 from mixprop_bridge.sieve.workers import Workers
@@ -85,9 +86,8 @@ class _RowHasher:
 
     def __call__(self, block: Values) -> Hashes:
         if sparse.issparse(block):
-            cells = _mix(_bits(block.data) * self._salts[block.indices])
-            totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells)])
-            return np.tile(np.diff(totals[block.indptr]), (2, 1))
+            cells = _mix(cell_bits(block.data) * self._salts[block.indices])
+            return np.tile(row_totals(cells, block.indptr), (2, 1))
         return np.hstack([self._dense(chunk) for chunk in chunks(block)])
 
     def _dense(self, cells: Floats) -> Hashes:
@@ -95,14 +95,9 @@ class _RowHasher:
         return np.array([self._combine(rescaled.astype(np.float32)), self._combine(cells)])
 
     def _combine(self, cells: Floats) -> Hashes:
-        bits = _bits(cells)
+        bits = cell_bits(cells)
         bits ^= bits >> np.uint64(32)
         return _mix(bits @ self._salts)
-
-
-def _bits(cells: Floats) -> Hashes:
-    # Gaps and zeros each have several bit patterns.
-    return np.asarray(np.fmin(cells + 0.0, np.inf, dtype=np.float64)).view(np.uint64)
 
 
 def _mix(words: Hashes) -> Hashes:
