@@ -14,21 +14,32 @@ FALSE_ALARMS = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Copies:
-    """Which rows of the mixture to take out, the note that says so, and whether that is a guess."""
+    """Which rows of the mixture to take out, the note that says so, and whether that is a guess.
+
+    `rows` covers the rows in memory. `count` and `n_mixture` are of the whole mixture.
+    """
 
     rows: Mask
+    count: int
+    n_mixture: int
     note: str
     is_certain: bool = True
 
     @property
-    def count(self) -> int:
-        return int(self.rows.sum())
+    def note_for_novelties(self) -> str:
+        ordinary = f"{self.count:,} copies of reference rows were taken as ordinary."
+        return ordinary if self.count else self.note
 
 
 def find_copies(census: Census | None) -> Copies | None:
     """Return the copies, or None unless more rows match across the samples than chance allows."""
     if census is None or not cross_too_often(census.in_reference, census.in_mixture):
         return None
+    return choose_copies(census, len(census.mixture))
+
+
+def choose_copies(census: Census, n_mixture: int) -> Copies:
+    """Say which rows are the copies. The census may lack mixture rows that match none."""
     in_reference, in_mixture = census.in_reference, census.in_mixture
 
     # Rows that repeat also match by chance. Taking out every match would leave a hole there, and
@@ -37,9 +48,11 @@ def find_copies(census: Census | None) -> Copies | None:
     rate = (in_mixture[is_single] > 0).mean()
     expected = np.where(is_single, 1, np.floor(rate * in_reference + 0.5))
     rows = occurrence(census.mixture) < expected[census.mixture]
-    found = f"{rows.sum():,} rows of the mixture are copies of reference rows"
-    if len(rows) - rows.sum() < MIN_ROWS:
-        return Copies(np.zeros_like(rows), f"{found}: nearly all. Was one table given twice?")
+    count = int(rows.sum())
+    found = f"{count:,} rows of the mixture are copies of reference rows"
+    if n_mixture - count < MIN_ROWS:
+        note = f"{found}: nearly all. Was one table given twice?"
+        return Copies(np.zeros_like(rows), 0, n_mixture, note)
     note = f"{found}. They were set aside, and their share was added back."
     is_certain = bool(rate == 1 or is_single[census.reference].all())
     if not is_certain:
@@ -47,7 +60,7 @@ def find_copies(census: Census | None) -> Copies | None:
             " Some rows also repeat by chance, so which are copies is an estimate, and any bound "
             "is approximate. Samples that share no rows would give a proven one."
         )
-    return Copies(rows, note, is_certain)
+    return Copies(rows, count, n_mixture, note, is_certain)
 
 
 def cross_too_often(in_reference: Ints, in_mixture: Ints) -> bool:

@@ -7,6 +7,8 @@ from mixprop_bridge.data.hashing import row_hashes
 from mixprop_bridge.data.limits import MIN_ROWS
 from mixprop_bridge.data.scan import dense_columns
 
+DROPPED = "Dropped {:,} reference rows that repeat other reference rows."
+
 _MANY = 0.1
 
 
@@ -27,8 +29,7 @@ def without_repeats(reference: Values, others: list[Values]) -> tuple[Values, li
     if not are_repeated(own, other):
         return reference, []
     kept = np.sort(first[own > 0])
-    note = f"Dropped {own.sum() - len(kept):,} reference rows that repeat other reference rows."
-    return reference[kept], [note]
+    return reference[kept], [DROPPED.format(own.sum() - len(kept))]
 
 
 def are_repeated(in_reference: Ints, in_others: Ints) -> bool:

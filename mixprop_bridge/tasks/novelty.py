@@ -133,8 +133,7 @@ def find_novelties_in_memory(
     is_fresh = np.ones(len(samples.index), dtype=bool)
     if copies := find_copies(take_census(samples.reference, samples.mixture)):
         is_fresh = ~copies.rows
-        ordinary = f"{copies.count:,} copies of reference rows were taken as ordinary."
-        repairs.append(ordinary if copies.count else copies.note)
+        repairs.append(copies.note_for_novelties)
     fresh = samples.take(mixture=is_fresh) if copies else samples
     selection = resolve(request.families)
     with showing_progress(request.settings, request.progress) as settings:

@@ -37,7 +37,7 @@ class Outcome:
 
     @property
     def kappa(self) -> float:
-        share = float(self.copies.rows.mean()) if self.copies else 0.0
+        share = self.copies.count / self.copies.n_mixture if self.copies else 0.0
         return min(share + (1 - share) * self.finding.kappa, self.upper)
 
     @property
@@ -64,13 +64,20 @@ def sift(
 ) -> Outcome:
     """Set any copies of reference rows aside, and run the sieve on the rest."""
     copies = find_copies(census)
+    rest = samples.take(mixture=~copies.rows) if copies and copies.count else samples
+    return sift_rest(rest, copies, sieve, settings, max_bias)
+
+
+def sift_rest(
+    rest: Samples, copies: Copies | None, sieve: Sieve, settings: Settings, max_bias: float
+) -> Outcome:
+    """Run the sieve on samples from which any `copies` have been taken out."""
     if copies is None or not copies.count:
-        finding = _cautious(samples, sieve, spare_for_test(settings))
-        return Outcome(finding, samples, max_bias, copies)
+        finding = _cautious(rest, sieve, spare_for_test(settings))
+        return Outcome(finding, rest, max_bias, copies)
     settings, delta = spare_for_copies(settings)
-    rest = samples.take(mixture=~copies.rows)
     finding = _cautious(rest, sieve, settings)
-    most_copied = binomial_upper(copies.count, len(copies.rows), delta)
+    most_copied = binomial_upper(copies.count, copies.n_mixture, delta)
     return Outcome(finding, rest, max_bias, copies, float(most_copied), delta)
 
 
