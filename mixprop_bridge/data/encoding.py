@@ -12,6 +12,7 @@ MAX_INDICATORS = 32  # for each category; rarer levels are told apart only in `F
 MAX_DENSE_FROM_SPARSE = 256
 _HEAVY_TAILS = 2.5  # standard deviations for each median deviation; a normal has 1.5
 _FARTHEST = 1e3
+_CELLS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,17 @@ class Encoder:
     def matrix(self, values: Values) -> Floats:
         """Return the numbers, then an indicator for each level, then one for each gappy column."""
         dense = self._dense(values)
-        blocks = [
-            self._scaler(dense[:, self._numbers]),
-            dense[:, self._indicated] == self._codes,
-            np.isnan(dense[:, self._gappy]),
-        ]
-        return np.ascontiguousarray(np.concatenate(blocks, axis=1, dtype=np.float32))
+        matrix = np.empty((len(dense), len(self.sources)), dtype=np.float32)
+        step = max(1, _CELLS_AT_ONCE // len(self.sources))
+        for start in range(0, len(dense), step):
+            rows = dense[start : start + step]
+            blocks = [
+                self._scaler(rows[:, self._numbers]),
+                rows[:, self._indicated] == self._codes,
+                np.isnan(rows[:, self._gappy]),
+            ]
+            np.concatenate(blocks, axis=1, out=matrix[start : start + step])
+        return matrix
 
     def _dense(self, values: Values) -> Floats:
         dense: Floats = values if self._kept is None else values[:, self._kept].toarray()

@@ -1,13 +1,18 @@
 """Tell equal rows apart from unequal ones, quickly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from mixprop_bridge.data.arrays import Floats, Ints, Values
+from mixprop_bridge.data.arrays import Floats, Ints, Mask, Values
 from mixprop_bridge.data.scan import chunks
+
+_HEAD_ROWS = 256
+_TELLING_COLUMNS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +32,31 @@ class Census:
 
 def take_census(reference: Values, mixture: Values) -> Census | None:
     """Count each distinct row in each sample, or return None if no two rows are equal."""
+    if plainly_distinct([reference, mixture]):
+        return None
     hashes = np.concatenate([row_hashes(reference), row_hashes(mixture)])
-    ordered = np.sort(hashes)
-    if (ordered[1:] != ordered[:-1]).all():
+    if all_differ(hashes):
         return None
     distinct, kinds = np.unique(hashes, return_inverse=True)
     first, second = np.split(kinds, [reference.shape[0]])
     counts = (np.bincount(part, minlength=len(distinct)) for part in (first, second))
     return Census(first, second, *counts)
+
+
+def plainly_distinct(tables: Sequence[Values]) -> bool:
+    """Whether a few columns of fine measurements are enough to show that no two rows are equal."""
+    if sparse.issparse(tables[0]):
+        return False
+    columns = np.flatnonzero(all_differ(tables[0][:_HEAD_ROWS]))[:_TELLING_COLUMNS]
+    return len(columns) > 0 and bool(
+        all_differ(np.concatenate([row_hashes(table[:, columns]) for table in tables]))
+    )
+
+
+def all_differ(cells: NDArray[Any]) -> Mask:
+    """Whether each column's cells all differ. A gap differs from nothing."""
+    ordered = np.sort(cells, axis=0)
+    return np.asarray((ordered[1:] > ordered[:-1]).all(axis=0))
 
 
 def row_hashes(values: Values) -> NDArray[np.uint64]:

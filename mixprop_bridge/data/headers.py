@@ -35,7 +35,7 @@ def locate(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
     """Return the position in `names` of each wanted name: as it is spelt, or else loosely."""
     exact = {name: position for position, name in enumerate(names)}
     found = [exact.get(name) for name in wanted]
-    if None not in found:
+    if None not in found or not names:
         return found
     taken = set(found)
     free = {position: _key(name) for position, name in enumerate(names) if position not in taken}

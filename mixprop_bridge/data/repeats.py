@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixprop_bridge.data.arrays import Ints, Values
-from mixprop_bridge.data.hashing import row_hashes
+from mixprop_bridge.data.hashing import all_differ, plainly_distinct, row_hashes
 from mixprop_bridge.data.limits import MIN_ROWS
 from mixprop_bridge.data.scan import dense_columns
 
@@ -18,10 +18,9 @@ def without_repeats(reference: Values, others: list[Values]) -> tuple[Values, li
     Rows that repeat by chance match across tables too. Those that do not would make held-back
     reference rows look more ordinary than any fresh row can.
     """
-    hashes = [row_hashes(reference)]
-    if len(np.unique(hashes[0])) == len(hashes[0]):
+    if plainly_distinct([reference]) or all_differ(known := row_hashes(reference)):
         return reference, []
-    hashes += map(row_hashes, others)
+    hashes = [known, *map(row_hashes, others)]
     _, first, kinds = np.unique(np.concatenate(hashes), return_index=True, return_inverse=True)
     own, other = (
         np.bincount(part, minlength=len(first)) for part in np.split(kinds, [len(hashes[0])])
@@ -41,6 +40,8 @@ def are_repeated(in_reference: Ints, in_others: Ints) -> bool:
 
 def repeats_caution(values: Values) -> list[str]:
     """Return a note if a lone table's rows often repeat, though a column is too fine for chance."""
+    if plainly_distinct([values]):
+        return []
     _, first = np.unique(row_hashes(values), return_index=True)
     n_repeats = values.shape[0] - len(first)
     if 4 * n_repeats < values.shape[0] or len(first) < MIN_ROWS:

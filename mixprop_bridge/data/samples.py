@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
 from mixprop_bridge.data.arrays import Ints, Mask, Values
 from mixprop_bridge.data.encoding import Column
+from mixprop_bridge.data.hashing import Census, take_census
 from mixprop_bridge.data.schema import Schema
 from mixprop_bridge.data.tables import Table
 
@@ -40,6 +42,11 @@ class Samples:
     schema: Schema | None = field(default=None, repr=False)
     source: Table | None = field(default=None, repr=False)
     as_given: "Samples | None" = field(default=None, repr=False)
+
+    @cached_property
+    def census(self) -> Census | None:
+        """Which rows are equal, or None if no two are. Several checks share it."""
+        return take_census(self.reference, self.mixture)
 
     def take(self, *, reference: Mask | None = None, mixture: Mask | None = None) -> "Samples":
         """Return some rows of either sample."""

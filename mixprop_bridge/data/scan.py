@@ -8,6 +8,7 @@ from scipy import sparse
 from mixprop_bridge.data.arrays import Floats, Ints, Values
 
 _CELLS_AT_ONCE = 2**16
+_LONG_ROW = 2048
 
 
 def chunks(values: Floats, columns: Ints | None = None) -> Iterator[Floats]:
@@ -28,6 +29,23 @@ def count_gaps(values: Values) -> Ints:
         if (is_gap := np.isnan(chunk)).any():
             counts += is_gap.sum(axis=0)
     return counts
+
+
+def extremes(values: Floats) -> Floats:
+    """Return each column's least cell and its greatest, gaps aside."""
+    width = values.shape[1]
+    fold = _LONG_ROW // width
+    if values.flags.c_contiguous and 1 < fold < len(values):
+        # NumPy is slow down short rows, so many of them are first read as one long row.
+        folded, rest = np.split(values, [len(values) // fold * fold])
+        values = np.vstack([extremes(folded.reshape(-1, fold * width)).reshape(-1, width), rest])
+    return np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+
+
+def take_rows(values: Values, rows: Ints) -> Values:
+    """Return `values[rows]`. `take` is quicker, but would first copy a column-major table."""
+    is_row_major = not sparse.issparse(values) and values.flags.c_contiguous
+    return values.take(rows, axis=0) if is_row_major else values[rows]
 
 
 def dense_columns(tables: Sequence[Values]) -> tuple[Ints, list[Floats]]:

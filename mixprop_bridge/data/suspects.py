@@ -8,11 +8,11 @@ from scipy.special import bdtr
 
 from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.data.encoding import Column
-from mixprop_bridge.data.hashing import Census, occurrence, take_census
+from mixprop_bridge.data.hashing import Census, occurrence
 from mixprop_bridge.data.headers import listed
 from mixprop_bridge.data.limits import MIN_ROWS
 from mixprop_bridge.data.samples import Samples
-from mixprop_bridge.data.scan import count_gaps, dense_columns, present
+from mixprop_bridge.data.scan import count_gaps, dense_columns, extremes, present
 from mixprop_bridge.data.separation import pooled_counts
 
 SEPARATES = "separates the samples on its own"
@@ -62,7 +62,7 @@ def find_suspects(samples: Samples, census: Census | None, kappa: float) -> list
 def cautions(samples: Samples, kappa: float) -> list[str]:
     """Return notes on plain suspects, for tasks that do not fit again without them."""
     notes = []
-    for suspect in find_suspects(samples, take_census(samples.reference, samples.mixture), kappa):
+    for suspect in find_suspects(samples, samples.census, kappa):
         names = listed(suspect.columns)
         if not suspect.columns:
             notes.append(f"{REPEATS}. If they are copies, this result does not hold: remove them.")
@@ -168,7 +168,7 @@ def _one_sided_gaps(samples: Samples) -> Ints:
 def _one_sided_codes(columns: list[Column], reference: Floats, mixture: Floats) -> dict[str, str]:
     """Find values such as −999, "unknown" or a second spelling, that one sample alone uses."""
     tables = (reference, mixture)
-    ends = np.array([end.reduce(table) for table in tables for end in (np.fmin, np.fmax)])
+    ends = np.vstack([extremes(table) for table in tables])
     causes = {}
     for place, column in enumerate(columns):
         if column.levels is None:

@@ -91,7 +91,8 @@ def learn_posterior(
     samples: Samples, families: Sequence[Family], settings: Settings, kappa: float | None = None
 ) -> Posterior:
     """Fit both stages. κ comes from the first alone, since new labels would bias it low."""
-    shuffled = shuffle([samples.reference, samples.mixture], samples.columns, settings.seed)
+    tables = [samples.reference, samples.mixture]
+    shuffled = shuffle(tables, samples.columns, settings.seed, n_jobs=settings.n_jobs)
     reference_rows, mixture_rows = (rows[:MAX_POOLED] for rows in shuffled.rows)
     pool = Pool.of(samples, reference_rows, mixture_rows, shuffled.streams.rng("pool"))
     with open_panel(families, shuffled.streams, settings) as panel:

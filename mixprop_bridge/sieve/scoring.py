@@ -9,6 +9,7 @@ from mixprop_bridge.data.arrays import Floats, Ints, Values
 from mixprop_bridge.data.encoding import Encoder
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.features import Features
+from mixprop_bridge.data.scan import take_rows
 from mixprop_bridge.sieve.blend import Blend, MemberFailed
 from mixprop_bridge.sieve.pool import stack
 from mixprop_bridge.sieve.workers import Job, Workers
@@ -32,7 +33,7 @@ def score_table(
     blend: Blend, encoder: Encoder, values: Values, rows: Ints, workers: Workers
 ) -> Floats:
     """As `score_rows`, but a member that fails raises `MemberFailed`."""
-    return _in_chunks(blend, encoder, lambda chunk: values[chunk], rows, workers)
+    return _in_chunks(blend, encoder, partial(take_rows, values), rows, workers)
 
 
 def score_mingled(
@@ -52,10 +53,10 @@ def score_mingled(
     def gather(chunk: Ints) -> Values:
         source = np.searchsorted(starts, chunk, side="right") - 1
         parts = [
-            values[rows[chunk[source == number] - starts[number]]]
+            take_rows(values, rows[chunk[source == number] - starts[number]])
             for number, (values, rows) in enumerate(tables)
         ]
-        return stack(parts)[np.argsort(np.argsort(source, kind="stable"))]
+        return take_rows(stack(parts), np.argsort(np.argsort(source, kind="stable")))
 
     scores = np.empty(len(order))
     scores[order] = _in_chunks(blend, encoder, gather, order, workers)

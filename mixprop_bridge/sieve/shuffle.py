@@ -11,7 +11,7 @@ from scipy import sparse
 from mixprop_bridge.data.arrays import Floats, Ints, Values
 from mixprop_bridge.data.encoding import Column
 from mixprop_bridge.data.hashing import cell_bits, row_totals
-from mixprop_bridge.data.scan import chunks
+from mixprop_bridge.data.scan import chunks, extremes
 from mixprop_bridge.sieve.streams import Streams
 from mixprop_bridge.sieve.workers import Workers
 
@@ -43,32 +43,29 @@ def shuffle(
     workers = Workers(n_jobs)
     hasher = _RowHasher(tables, columns, workers)
     hashes = [np.hstack(workers.map(hasher, _blocks(table))) for table in tables]
-    canonical = workers.map(_canonical_order, hashes)
-    digested = [each[0, order] for each, order in zip(hashes, canonical, strict=True)]
+    canonical, digested = zip(*workers.map(_sorted_by_hash, hashes), strict=True)
     streams = Streams.of(seed, *digested)
-    rows = []
-    for position, order in enumerate(canonical):
-        rng = streams.rng("shuffle", position)
+
+    def permuted(position: int) -> Ints:
+        order, rng = canonical[position], streams.rng("shuffle", position)
         codes = groups[position] if groups else None
         if codes is not None:
             order = rng.permutation(order[np.argsort(codes[order], kind="stable")])
             order = order[np.unique(codes[order], return_index=True)[1]]
-        rows.append(rng.permutation(order))
-    return Shuffle(streams, tuple(rows))
+        return rng.permutation(order)
+
+    return Shuffle(streams, tuple(workers.map(permuted, range(len(tables)))))
 
 
 def _blocks(table: Values) -> list[Values]:
     return [table[start : start + _BLOCK_ROWS] for start in range(0, table.shape[0], _BLOCK_ROWS)]
 
 
-def _extremes(block: Floats) -> Floats:
-    return np.array([np.fmin.reduce(block), np.fmax.reduce(block)])
-
-
-def _canonical_order(hashes: Hashes) -> Ints:
+def _sorted_by_hash(hashes: Hashes) -> tuple[Ints, Hashes]:
     unit_free, exact = hashes
     # The low bits tell apart rows that differ by less than the unit-free hash can see.
-    return np.argsort((unit_free << np.uint64(32)) | (exact >> np.uint64(32)))
+    order = np.argsort((unit_free << np.uint64(32)) | (exact >> np.uint64(32)))
+    return order, unit_free[order]
 
 
 class _RowHasher:
@@ -81,7 +78,7 @@ class _RowHasher:
         self._salts = _mix(by_name.astype(np.uint64) + np.uint64(1)) | np.uint64(1)
         if not sparse.issparse(tables[0]):
             blocks = [block for table in tables for block in _blocks(table)]
-            self._low, high = _extremes(np.vstack(workers.map(_extremes, blocks)))
+            self._low, high = extremes(np.vstack(workers.map(extremes, blocks)))
             self._half_range = np.where(high > self._low, high / 2 - self._low / 2, 1.0)
 
     def __call__(self, block: Values) -> Hashes:

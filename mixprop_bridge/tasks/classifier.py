@@ -17,7 +17,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.errors import InputError
-from mixprop_bridge.data.hashing import take_census
 from mixprop_bridge.data.lazy import refuse_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.pu_labels import check_share, reference_mask
@@ -204,7 +203,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         reference, mixture = np.flatnonzero(is_reference), np.flatnonzero(~is_reference)
         samples, reserved = self._prepare(X, reference, mixture), reference[:0]
         # Left in, a reference row's copy would teach the families to call it other.
-        copies = find_copies(take_census(samples.reference, samples.mixture))
+        copies = find_copies(samples.census)
         if copies:
             mixture = mixture[~copies.rows]
         if self.criterion == "neyman_pearson":

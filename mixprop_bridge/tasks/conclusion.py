@@ -12,6 +12,7 @@ from mixprop_bridge.host.resolve import Selection
 from mixprop_bridge.sieve.classes.strata import StrataFinding
 from mixprop_bridge.sieve.settings import Settings
 from mixprop_bridge.sieve.vc import VCFinding
+from mixprop_bridge.sieve.workers import Workers
 from mixprop_bridge.tasks.doubts import Doubt
 from mixprop_bridge.tasks.estimate_result import Estimate, Evidence
 from mixprop_bridge.tasks.outcome import Outcome
@@ -29,6 +30,7 @@ def conclude(
 ) -> Estimate:
     """Return the figures for the whole mixture, with every note on how they came about."""
     finding, copies, groups = outcome.finding, outcome.copies, samples.mixture_groups
+    p_reference = outcome.p_reference(Workers(settings.n_jobs))
     result = Estimate(
         kappa=outcome.kappa,
         upper=outcome.upper,
@@ -43,7 +45,7 @@ def conclude(
         n_copies=copies.count if copies else 0,
         proven=copies is None or copies.is_certain,
         doubts=doubts,
-        rows=pd.DataFrame({"p_reference": outcome.p_reference}, index=samples.index),
+        rows=pd.DataFrame({"p_reference": p_reference}, index=samples.index),
         notes=[
             *(doubt.tell(outcome.kappa, outcome.upper) for doubt in doubts),
             *samples.notes,

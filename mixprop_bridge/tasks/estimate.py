@@ -8,7 +8,7 @@ from typing import Any
 
 from mixprop_bridge.data.align import NO_WEIGHTS
 from mixprop_bridge.data.errors import InputError
-from mixprop_bridge.data.hashing import Census, take_census
+from mixprop_bridge.data.hashing import Census
 from mixprop_bridge.data.headers import ColumnNames
 from mixprop_bridge.data.labels import read_labels
 from mixprop_bridge.data.lazy import is_lazy
@@ -88,10 +88,8 @@ def estimate(
     if is_lazy(mixture) or is_lazy(reference):
         from mixprop_bridge.tasks.cluster.estimate import estimate_on_dask
 
-        asked = {"groups": groups is not None, "strata": strata is not None, "vc": method == "vc"}
-        return estimate_on_dask(
-            mixture, reference, request, max_bias=max_bias, in_memory=in_memory, asked=asked
-        )
+        asked = {"strata=": strata is not None, "method='vc'": method == "vc"}
+        return estimate_on_dask(mixture, reference, request, groups, max_bias, in_memory, asked)
     return in_memory(mixture, reference)
 
 
@@ -211,6 +209,4 @@ def _sieve(
 
 def _census(samples: Samples) -> Census | None:
     """With groups, the user has said which rows belong together, so equal rows mean nothing."""
-    if samples.mixture_groups is not None:
-        return None
-    return take_census(samples.reference, samples.mixture)
+    return samples.census if samples.mixture_groups is None else None

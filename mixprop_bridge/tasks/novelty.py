@@ -11,7 +11,6 @@ import pandas as pd
 
 from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.errors import InputError
-from mixprop_bridge.data.hashing import take_census
 from mixprop_bridge.data.lazy import is_lazy
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.repeats import without_repeats
@@ -38,7 +37,7 @@ class Novelties(Result):
         rows: On the mixture's index. `novel` marks the list, `q_value` is the least `fdr` that
             would list the row, and `rank` is 1 for the most novel row.
         ladder: The counts that the list was read from.
-        listed: The reference and the listed rows. None if the list is empty or was counted on Dask.
+        listed: The reference and the listed rows, or None. Of large Dask input, a random sample.
         n_copies: The mixture's rows that are copies of reference rows. They are never listed.
     """
 
@@ -131,7 +130,7 @@ def find_novelties_in_memory(
     samples = replace(samples, reference=distinct)
     # Left in, copies of reference rows would make the reference itself look novel.
     is_fresh = np.ones(len(samples.index), dtype=bool)
-    if copies := find_copies(take_census(samples.reference, samples.mixture)):
+    if copies := find_copies(samples.census):
         is_fresh = ~copies.rows
         repairs.append(copies.note_for_novelties)
     fresh = samples.take(mixture=is_fresh) if copies else samples

@@ -13,10 +13,12 @@ from mixprop_bridge.data.samples import Samples
 from mixprop_bridge.sieve.classes.limits import binomial_upper
 from mixprop_bridge.sieve.engine import Finding
 from mixprop_bridge.sieve.settings import Settings
+from mixprop_bridge.sieve.workers import Workers
 
 Sieve: TypeAlias = Callable[[Samples, Settings], Finding]
 
 _COPIES_BUDGET = 0.3  # the part of δ that bounds the share of copies, if there are any
+_ROWS_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +46,11 @@ class Outcome:
     def upper(self) -> float:
         return self.lift(self.finding.upper)
 
-    @property
-    def p_reference(self) -> Floats:
+    def p_reference(self, workers: Workers) -> Floats:
         """For each row of the mixture, the probability that it is like the reference."""
-        scored = self.finding.calibration(self.finding.mixture_scores)
+        scores = self.finding.mixture_scores
+        parts = np.array_split(scores, 1 + len(scores) // _ROWS_AT_ONCE)
+        scored = np.concatenate(workers.map(self.finding.calibration, parts))
         if self.copies is None:
             return scored
         everyone = np.ones(len(self.copies.rows))

@@ -9,7 +9,6 @@ import pandas as pd
 from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.errors import InputError
-from mixprop_bridge.data.hashing import take_census
 from mixprop_bridge.data.headers import ColumnNames
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.samples import Samples
@@ -179,7 +178,7 @@ def _copies(samples: Samples, classes: Ints) -> tuple[Mask, Ints, list[str]]:
 
     Left in, they would let a family tell the samples apart by what it had memorised.
     """
-    census = take_census(samples.reference, samples.mixture)
+    census = samples.census
     copies = find_copies(census)
     if census is None or copies is None:
         return np.zeros(len(samples.index), dtype=bool), classes[:0], []

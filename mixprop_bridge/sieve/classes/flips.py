@@ -55,7 +55,7 @@ def find_flips(
     settings: Settings,
 ) -> Flips:
     """Bound and estimate how many of `labels`, which are numbered from 0, are wrong."""
-    shuffled = shuffle([values], columns, settings.seed)
+    shuffled = shuffle([values], columns, settings.seed, n_jobs=settings.n_jobs)
     data = ClassRows(
         values=values,
         columns=columns,
@@ -107,7 +107,7 @@ def _held_out_classes(panel: Panel, data: ClassRows) -> tuple[Floats, Ints]:
         return np.eye(data.n_classes)[np.full(len(counted), data.labels[split.teach[0]])], counted
     marked = hold_out(panel, data, split.teach, split.tune)
     verdict = _fit(data, marked)[0].classes
-    return marked.jury.judge(data.values[counted], verdict, panel.workers), counted
+    return marked.jury.judge(data.values, counted, verdict, panel.workers), counted
 
 
 def _cross_fitted(panel: Panel, data: ClassRows) -> tuple[Floats, Mask]:

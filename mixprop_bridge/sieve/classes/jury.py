@@ -9,6 +9,7 @@ import numpy as np
 from mixprop_bridge.data.arrays import Floats, Ints, Mask, Values
 from mixprop_bridge.data.encoding import Encoder
 from mixprop_bridge.data.features import Features
+from mixprop_bridge.data.scan import take_rows
 from mixprop_bridge.host.family import PLUGIN_FAULTS, Scorer, describe_fault
 from mixprop_bridge.sieve.blend import MemberFailed
 from mixprop_bridge.sieve.classes.rows import ClassRows
@@ -58,12 +59,12 @@ class Jury:
     main_thread: bool
 
     def judge(
-        self, values: Values, verdict: Callable[[Floats], Floats], workers: Workers
+        self, values: Values, rows: Ints, verdict: Callable[[Floats], Floats], workers: Workers
     ) -> Floats:
-        """Return what `verdict` makes of each chunk of rows' marks, or raise `MemberFailed`."""
+        """Return what `verdict` makes of the marks of `rows`, or raise `MemberFailed`."""
 
         def judge_chunk(start: int) -> Floats:
-            features = Features(values[start : start + _CHUNK_ROWS], self.encoder)
+            features = Features(take_rows(values, rows[start : start + _CHUNK_ROWS]), self.encoder)
             marks = []
             for name, jurors in self.jurors.items():
                 try:
@@ -72,7 +73,7 @@ class Jury:
                     raise MemberFailed(name, describe_fault(error)) from error
             return verdict(_by_class(marks, self.signs))
 
-        starts = range(0, values.shape[0], _CHUNK_ROWS)
+        starts = range(0, len(rows), _CHUNK_ROWS)
         jobs = [Job(partial(judge_chunk, start), self.main_thread) for start in starts]
         return np.concatenate(workers.run("scoring", jobs))
 
@@ -94,7 +95,7 @@ class Marked:
         verdicts[self.rows] = known
         rest = np.setdiff1d(np.arange(first, len(verdicts)), self.rows, assume_unique=True)
         if len(rest):
-            verdicts[rest] = self.jury.judge(values[rest], verdict, workers)
+            verdicts[rest] = self.jury.judge(values, rest, verdict, workers)
         return verdicts[first:]
 
 

@@ -65,7 +65,7 @@ def find_shares(
     """Bound and estimate the share of the mixture that is like each class of the reference."""
     tables = [samples.reference, samples.mixture]
     groups = [samples.reference_groups, samples.mixture_groups]
-    shuffled = shuffle(tables, samples.columns, settings.seed, groups)
+    shuffled = shuffle(tables, samples.columns, settings.seed, groups, settings.n_jobs)
     streams, n_known = shuffled.streams, samples.reference.shape[0]
     order = streams.rng("pool").permutation(np.r_[shuffled.rows[0], n_known + shuffled.rows[1]])
     split = Split.of(order, order >= n_known, streams.rng("split"))
@@ -124,7 +124,7 @@ def _scores_and_sets(
     labels = data.labels[marked.rows]
     model = Membership.fit(marked.marks, labels, data.n_classes)
     cuts = np.quantile(model.scores(marked.marks)[labels < data.n_classes, -1], _LEFT_OUT)
-    scores = marked.jury.judge(data.values[counted], model.scores, panel.workers)
+    scores = marked.jury.judge(data.values, counted, model.scores, panel.workers)
     by_class, known = scores[:, :-1], scores[:, -1:]
     return by_class + log_expit(known), known >= cuts
 

@@ -80,7 +80,7 @@ def post_sentry(
     settings: Settings,
 ) -> Sentry:
     """Teach a scorer on three quarters of the reference, then count the rest and the baseline."""
-    shuffled = shuffle([reference], columns, settings.seed)
+    shuffled = shuffle([reference], columns, settings.seed, n_jobs=settings.n_jobs)
     (rows,) = shuffled.rows
     teaching_rows, held_rows = np.split(rows, [min(3 * len(rows) // 4, MAX_TEACHING)])
     teaching, held_back = reference[teaching_rows], reference[held_rows[:MAX_HELD_BACK]]

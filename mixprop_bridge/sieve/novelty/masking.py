@@ -80,7 +80,8 @@ class Sorter:
 
 def rank_novelties(samples: Samples, families: Sequence[Family], settings: Settings) -> Ranking:
     """Give each mixture row a q-value."""
-    shuffled = shuffle([samples.reference, samples.mixture], samples.columns, settings.seed)
+    both = [samples.reference, samples.mixture]
+    shuffled = shuffle(both, samples.columns, settings.seed, n_jobs=settings.n_jobs)
     reference_rows, mixture_rows = shuffled.rows
     teaching_rows, decoy_rows = np.split(reference_rows, [n_teaching(len(reference_rows))])
     n_masked = len(decoy_rows) + len(mixture_rows)
