@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mixprop_bridge.sieve.novelty.neighbours import nearest
+from mixprop_bridge.sieve.novelty.neighbours import Atlas, nearest
 
 
 @pytest.mark.parametrize("n_known", [1, 2, 5, 6, 300])
@@ -18,3 +18,19 @@ def test_it_finds_the_nearest_rows_with_ties_or_without(n_known, count, decimals
     assert distances == pytest.approx(np.sort(table)[:, :count])
     assert distances == pytest.approx(np.take_along_axis(table, positions, axis=1))
     assert np.diff(np.sort(positions)).all()
+
+
+def test_an_atlas_seldom_misses_a_neighbour_and_gives_true_distances():
+    rows, known = np.split(np.random.default_rng(0).normal(size=(4300, 5)), [300])
+    distances, positions = Atlas(known).nearest(rows, 5)
+    table = cdist(rows, known)
+    assert distances == pytest.approx(np.take_along_axis(table, positions, axis=1))
+    assert np.isclose(distances, np.sort(table)[:, :5]).mean() > 0.98
+
+
+@pytest.mark.parametrize("n_values", [1, 2, 1000])
+@pytest.mark.parametrize("width", [1, 40])
+def test_an_atlas_never_misses_an_equal_row(n_values, width):
+    known = np.random.default_rng(0).integers(n_values, size=(3000, width)).astype(float)
+    _, positions = Atlas(known).nearest(known, 2)
+    assert np.array_equal(known[positions[:, 0]], known)

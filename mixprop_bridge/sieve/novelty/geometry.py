@@ -9,7 +9,7 @@ from scipy import sparse
 from mixprop_bridge.data.arrays import Floats, Ints, Mask
 from mixprop_bridge.host.family import Family, Scorer, Training
 from mixprop_bridge.sieve.novelty.isolation import Isolation
-from mixprop_bridge.sieve.novelty.neighbours import LocalMetric, nearest
+from mixprop_bridge.sieve.novelty.neighbours import Atlas, LocalMetric, nearest
 from mixprop_bridge.sieve.pool import deal
 
 _N_LINKS = (5, 15)
@@ -39,9 +39,10 @@ class Walks:
     def scorer(self, stops: Mask) -> Scorer:
         """Return a scorer for new rows, whose walks start with a step to a near neighbour."""
         left = _waits(self._moves[-1], ~stops) * ~stops
+        atlas = Atlas(self._known)
 
         def around(matrix: Floats) -> Ints:
-            return nearest(self._metric(matrix), self._known, min(_N_LINKS))[1]
+            return atlas.nearest(self._metric(matrix), min(_N_LINKS))[1]
 
         return lambda features: 1 / (1 + left[around(features.matrix)].mean(axis=1))
 
@@ -67,7 +68,8 @@ def _fit_distance(training: Training) -> Scorer:
     known = training.features.matrix[training.is_reference]
     # Keeps exact matches, which discrete tables are full of, from stretching the scale.
     floor = 0.05 * np.sqrt(known.var(axis=0).sum()) + 1e-6
-    return lambda features: 1 / (floor + nearest(features.matrix, known, 2)[0].mean(axis=1))
+    atlas = Atlas(known)
+    return lambda features: 1 / (floor + atlas.nearest(features.matrix, 2)[0].mean(axis=1))
 
 
 def _fit_isolation(training: Training) -> Scorer:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints
-from mixprop_bridge.sieve.novelty.neighbours import LocalMetric, nearest
+from mixprop_bridge.sieve.novelty.neighbours import Atlas, LocalMetric
 
 MAX_KNOWN = 4000
 
@@ -24,8 +24,9 @@ class Isolation:
     def __init__(self, matrix: Floats) -> None:
         matrix = matrix[:MAX_KNOWN]
         self._metric = LocalMetric(matrix)
-        self._matrix, self._known = matrix, self._metric(matrix)
-        distances, around = nearest(self._known, self._known, _N_SPACING + 1)
+        known = self._metric(matrix)
+        self._matrix, self._atlas = matrix, Atlas(known)
+        distances, around = self._atlas.nearest(known, _N_SPACING + 1)
         self._spacing = distances[:, 1:].mean(axis=1)
         # Exact copies are no distance apart, and must not make all else look infinitely far.
         self._floor = 0.05 * self._spacing.mean() + 1e-6
@@ -33,11 +34,11 @@ class Isolation:
 
     def __call__(self, matrix: Floats) -> Floats:
         """Return a score that is higher for rows that are more like the reference."""
-        return self._score(*nearest(self._metric(matrix), self._known, _N_AROUND))
+        return self._score(*self._atlas.nearest(self._metric(matrix), _N_AROUND))
 
     def residuals(self, matrix: Floats) -> Floats:
         """Return what each cell adds to its row's squared distance from its nearest known rows."""
-        around = nearest(self._metric(matrix), self._known, _N_NEAREST)[1]
+        around = self._atlas.nearest(self._metric(matrix), _N_NEAREST)[1]
         return np.square(self._metric(matrix - self._matrix[around].mean(axis=1)))
 
     def _score(self, distances: Floats, around: Ints) -> Floats:

@@ -1,6 +1,7 @@
 """Nearest neighbours, and a metric in which they are more often of one kind."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from mixprop_bridge.data.arrays import Floats, Ints
 
@@ -8,6 +9,8 @@ _CELLS_AT_ONCE = 2**20
 _N_PROBES = 400
 _N_AROUND = 5
 _RIDGE = 0.3
+_N_REGIONS, _N_MOVES = 32, 4
+_N_SEARCHED = 750
 _FEW = 5  # up to here, a pass for each minimum is quicker than one partition
 
 
@@ -22,7 +25,50 @@ class LocalMetric:
         self._shrinkage = 1 - np.sqrt(ridge / (ridge + np.square(spreads)))
 
     def __call__(self, matrix: Floats) -> Floats:
-        return np.asarray(matrix - (matrix @ self._axes.T * self._shrinkage) @ self._axes)
+        factors = [matrix, self._axes.T * self._shrinkage, self._axes]
+        return np.asarray(matrix - np.linalg.multi_dot(factors))
+
+
+class Atlas:
+    """Finds near neighbours among many shuffled rows, searching only around a row's own region.
+
+    Now and then it misses one for another that is nearly as near. It never misses an equal row.
+    """
+
+    def __init__(self, known: Floats) -> None:
+        self._known = known
+        self._centres, self._searched = known[:1], [np.arange(len(known))]
+        if len(known) <= 3 * _N_SEARCHED:
+            return
+        self._centres = known[:_N_REGIONS]
+        for _ in range(_N_MOVES):
+            self._centres = np.array([known[rows].mean(axis=0) for _, rows in self._split(known)])
+        squares = self._squares(known)
+        apart = cdist(self._centres, self._centres)[squares.argmin(axis=1)]
+        # Twice the distance from each row to its region's border with each other region.
+        margins = (squares - squares.min(axis=1, keepdims=True)) / (apart + 1e-9)
+        self._searched = [
+            np.flatnonzero(margin <= np.sort(margin)[_N_SEARCHED]) for margin in margins.T
+        ]
+
+    def nearest(self, rows: Floats, count: int) -> tuple[Floats, Ints]:
+        """As the function `nearest`."""
+        shape = len(rows), min(count, len(self._known))
+        distances, positions = np.empty(shape), np.empty(shape, dtype=np.intp)
+        for region, inside in self._split(rows):
+            searched = self._searched[region]
+            distances[inside], found = nearest(rows[inside], self._known[searched], count)
+            positions[inside] = searched[found]
+        return distances, positions
+
+    def _squares(self, rows: Floats) -> Floats:
+        """Return the squared distances to the centres, less each row's own squared length."""
+        return np.asarray(np.square(self._centres).sum(axis=1) - 2 * (rows @ self._centres.T))
+
+    def _split(self, rows: Floats) -> list[tuple[int, Ints]]:
+        """Return each region that holds any of the rows, and which they are."""
+        regions = self._squares(rows).argmin(axis=1)
+        return [(region, np.flatnonzero(regions == region)) for region in np.unique(regions)]
 
 
 def nearest(rows: Floats, known: Floats, count: int) -> tuple[Floats, Ints]:
