@@ -1,5 +1,7 @@
 """The `mixprop` command. Nothing heavy is imported until a command runs, so help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -37,5 +39,8 @@ def main() -> None:
     """Run the command line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can show κ.
+    # Libraries make many objects and little garbage, so the search for it is mostly time lost.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     exit_soon_after_interrupt()
     app(prog_name="mixprop")
