@@ -2,7 +2,9 @@
 
 import dask.dataframe as dd
 
-from toys import normals
+import mixprop_bridge as mp
+from mixprop_bridge.data.lazy import is_lazy
+from toys import MEANS, normals
 
 
 def large(kappa=0.4, n_reference=20_000, n_mixture=60_000, **options):
@@ -24,3 +26,18 @@ def cut(table, n_parts=4):
 
 def joined(parts):
     return dd.from_map(lambda part: part, parts, meta=parts[0].iloc[:0], enforce_metadata=False)
+
+
+def estimate(samples, **options):
+    tables = {name: table if is_lazy(table) else cut(table) for name, table in samples.items()}
+    return mp.estimate(**tables, **{"families": [MEANS], "n_jobs": 1} | options)
+
+
+def _fit_memory(training):
+    scorer = MEANS.fit(training)
+    labels = dict(zip(training.features.values[:, 1], 2 * training.is_reference - 1, strict=True))
+    return lambda rows: scorer(rows) + [99 * labels.get(cell, 0) for cell in rows.values[:, 1]]
+
+
+MEMORY = mp.Family(name="memory", fit=_fit_memory)
+"""Scores by the means, but is certain of any row whose second cell it has seen."""

@@ -67,7 +67,7 @@ def estimate(
     keywords = columns.keywords() | learning.keywords()
     keywords.update(confidence=confidence, method=method, schedule=schedule)
     keywords.update(groups=groups, strata=strata, max_bias=max_bias)
-    needs_memory = (groups or strata or method == "vc") and not cluster.scheduler
+    needs_memory = (strata or method == "vc") and not cluster.scheduler
     load = exchange.read if needs_memory else partial(exchange.open, cluster=cluster)
     with cluster.connected():
         if mixture and reference and not (table or label):

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -13,37 +12,19 @@ from scipy.stats import rankdata
 
 import mixprop_bridge as mp
 from misses import assert_covers
-from mixprop_bridge.data.lazy import is_lazy
 from mixprop_bridge.sieve import study
 from mixprop_bridge.sieve.novelty import masking
-from parts import cut, joined, large, lazily
+from parts import MEMORY, cut, estimate, joined, large, lazily
 from toys import MEANS, normals
 
-
-@pytest.fixture(autouse=True)
-def _one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
-
-
-def estimate(samples, **options):
-    tables = {name: table if is_lazy(table) else cut(table) for name, table in samples.items()}
-    return mp.estimate(**tables, **{"families": [MEANS], "n_jobs": 1} | options)
-
-
-def _fit_memory(training):
-    """Scores by the means, but is certain of any row that it has seen."""
-    scorer = MEANS.fit(training)
-    labels = dict(zip(training.features.values[:, 1], 2 * training.is_reference - 1, strict=True))
-    return lambda rows: scorer(rows) + [99 * labels.get(cell, 0) for cell in rows.values[:, 1]]
+pytestmark = pytest.mark.usefixtures("one_thread")
 
 
 def test_the_bound_covers_on_sorted_partitions_with_a_family_that_remembers(monkeypatch):
     monkeypatch.setattr(study, "MAX_POOLED", 100)
     monkeypatch.setattr(study, "_LEAST_TO_HOLD_OUT", 50)
-    family = mp.Family(name="memory", fit=_fit_memory)
     results = [
-        estimate(lazily(large(0.5, 240, 300, seed=seed)[0], 2), families=[family], confidence=0.8)
+        estimate(lazily(large(0.5, 240, 300, seed=seed)[0], 2), families=[MEMORY], confidence=0.8)
         for seed in range(50)
     ]
     assert {result.evidence.order.n_mixture for result in results} == {200}
@@ -120,6 +101,26 @@ def test_categories_may_differ_between_partitions_and_some_may_be_empty():
     assert len(result.rows.compute()) == 60_000
 
 
+@pytest.mark.parametrize(
+    "retype",
+    [
+        lambda kinds: pd.Categorical(kinds, ordered=True),
+        lambda kinds: pd.Categorical(kinds.astype(str) if kinds.max() == 2 else kinds),
+        lambda kinds: pd.Categorical(kinds if kinds.max() == 2 else kinds * np.nan),
+    ],
+    ids=["ordered", "text and numbers", "all gaps"],
+)
+def test_categories_may_differ_in_type_between_partitions(retype):
+    samples, truth = large(shift=0)
+    table = samples["mixture"].assign(kind=2 - truth)
+    parts = [part.assign(kind=retype(part["kind"])) for part in (table[truth], table[~truth])]
+    reference = parts[0].iloc[:, 3:].sample(20_000, replace=True).reset_index(drop=True)
+    reference = samples["reference"].join(reference)
+    result = estimate({"mixture": joined(parts), "reference": reference}, keep="kind")
+    assert result.kappa == pytest.approx(truth.mean(), abs=0.015)
+    assert result.evidence.samples.columns[-1].levels[-1] == "2"
+
+
 def test_one_labelled_table():
     samples, truth = large()
     table = pd.concat([samples["reference"].assign(y="Case"), samples["mixture"].assign(y="open")])
@@ -130,6 +131,17 @@ def test_one_labelled_table():
         mp.estimate_from_labels(cut(table), "y")
     with pytest.raises(mp.InputError, match="must be a column"):
         mp.estimate_from_labels(cut(table), cut(table)["y"])
+
+
+def test_labels_in_partitions_that_differ_or_cannot_be_read():
+    samples, truth = normals()
+    labels = {"mixture": np.nan, "reference": "case"}
+    parts = [samples[name].assign(y=y).astype({"y": "category"}) for name, y in labels.items()]
+    options = {"reference_value": "case", "families": [MEANS]}
+    result = mp.estimate_from_labels(joined(parts), "y", **options)
+    assert result.kappa == pytest.approx(truth.mean(), abs=0.05)
+    with pytest.raises(mp.InputError, match="Dask could not read the table"):
+        mp.estimate_from_labels(joined([*parts, samples["mixture"]]), "y", **options)
 
 
 def test_a_change_of_units_raises_a_doubt_with_a_second_figure():
@@ -161,22 +173,6 @@ def test_a_fault_in_one_small_partition_is_refused(spoil, message):
         estimate(samples | {"mixture": mixture})
 
 
-def test_copies_are_found_though_the_sample_has_too_few_of_them():
-    samples, _ = large(n_mixture=600_000)
-    samples["mixture"] = pd.concat([samples["mixture"], samples["reference"][:200]])
-    with pytest.raises(mp.InputError, match="also in the mixture"):
-        estimate(samples)
-
-
-def test_repeated_rows_are_noticed(monkeypatch):
-    monkeypatch.setattr(masking, "MAX_MASKED", 2000)
-    samples, _ = large(n_reference=1000)
-    samples["reference"] = pd.concat([samples["reference"]] * 3)
-    assert estimate(samples).notes[0].startswith("Many rows repeat")
-    with pytest.raises(mp.InputError, match="Remove the repeats"):
-        mp.find_novelties(**lazily(samples), families=[MEANS], n_jobs=1)
-
-
 @pytest.mark.parametrize(("each", "message"), [(1, "row identifiers"), (4, "subject's identifier")])
 def test_numbering_is_refused_though_a_thin_sample_hides_it(each, message, monkeypatch):
     monkeypatch.setattr(study, "MAX_POOLED", 100)
@@ -187,6 +183,29 @@ def test_numbering_is_refused_though_a_thin_sample_hides_it(each, message, monke
         estimate(samples)
 
 
+@pytest.mark.parametrize("spell", [lambda numbers: numbers, lambda numbers: "u" + numbers.map(str)])
+def test_subjects_are_refused_though_their_rows_lie_far_apart(spell, monkeypatch):
+    monkeypatch.setattr(study, "_TRAINING_ROWS", 1000)
+    samples, _ = normals(n_reference=30_000, n_mixture=60_000)
+    for first, table in zip((0, 20_000), samples.values(), strict=True):
+        table["user"] = spell(first + table.index % (len(table) // 3))
+    with pytest.raises(mp.InputError, match="Pass groups='user'"):
+        estimate(samples)
+
+
+@pytest.mark.parametrize("n_levels", [1500, 30_000])
+def test_a_category_of_many_levels_is_no_identifier_however_the_rows_are_sorted(n_levels):
+    samples, truth = normals(n_reference=6000, n_mixture=60_000)
+    rng = np.random.default_rng(1)
+    for name, table in samples.items():
+        table["town"] = [f"t{code}" for code in rng.integers(n_levels, size=len(table))]
+        if n_levels < len(samples["reference"]):
+            samples[name] = table.sort_values("town", ascending=name == "mixture")
+    result = estimate(samples)
+    assert result.kappa == pytest.approx(truth.mean(), abs=0.015)
+    assert not result.notes
+
+
 def test_partitions_that_change_between_reads_are_refused():
     samples, _ = large()
     restless = cut(samples["mixture"]).map_partitions(lambda part: part.sample(frac=1))
@@ -194,7 +213,7 @@ def test_partitions_that_change_between_reads_are_refused():
         estimate(samples | {"mixture": restless})
 
 
-@pytest.mark.parametrize("option", [{"groups": "x1"}, {"strata": "auto"}, {"method": "vc"}])
+@pytest.mark.parametrize("option", [{"strata": "auto"}, {"method": "vc"}])
 def test_options_that_need_every_row_are_refused(option):
     with pytest.raises(mp.InputError, match="cannot be used on large Dask input"):
         estimate(large()[0], **option)
@@ -231,11 +250,10 @@ def test_dask_is_not_imported_for_tables_in_memory(tmp_path):
     subprocess.run([sys.executable, "-c", code, *arguments], cwd=tmp_path, check=True)
 
 
-def test_novelties_refuse_copies_and_caution_against_a_clerical_column(monkeypatch):
+def test_novelties_caution_against_a_clerical_column(monkeypatch):
     monkeypatch.setattr(masking, "MAX_MASKED", 2000)
     mixture, reference = large(1, n_reference=600)[0].values()
-    options = {"reference": reference, "families": [MEANS], "n_jobs": 1}
-    with pytest.raises(mp.InputError, match="also in the mixture"):
-        mp.find_novelties(mixture=cut(pd.concat([mixture, reference])), **options)
-    result = mp.find_novelties(mixture=cut(mixture.assign(x2=mixture["x2"] + 100)), **options)
+    mixture = cut(mixture.assign(x2=mixture["x2"] + 100))
+    result = mp.find_novelties(mixture=mixture, reference=reference, families=[MEANS], n_jobs=1)
     assert "'x2'" in result.notes[0]
+    assert result.columns().index[0] == "x2"

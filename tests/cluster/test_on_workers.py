@@ -56,7 +56,8 @@ def test_default_families_find_the_share_and_the_rows(client, tmp_path):
     assert ((rows["p_reference"] > 0.5) == truth).mean() > 0.98
 
 
-def test_killing_a_worker_leaves_the_answer_unchanged(client, tmp_path):
+@pytest.mark.parametrize("groups", [None, "patient"])
+def test_killing_a_worker_leaves_the_answer_unchanged(client, tmp_path, groups):
     def die_at_the_fourth_call():
         for call in range(4):
             try:
@@ -67,7 +68,13 @@ def test_killing_a_worker_leaves_the_answer_unchanged(client, tmp_path):
                 os.kill(os.getpid(), signal.SIGKILL)
             return
 
-    tables = lazily(large()[0], 8)
+    samples, _ = large(n_mixture=120_000)
+    if groups:
+        samples = {
+            name: table.assign(patient=name + (table.index // 2).astype(str))
+            for name, table in samples.items()
+        }
+    tables = lazily(samples, 8) | {"groups": groups}
     before = set(client.run(os.getpid).values())
     calm = mp.estimate(**tables, families=[on_workers(lambda: None)])
     shaken = mp.estimate(**tables, families=[on_workers(die_at_the_fourth_call)])
@@ -91,6 +98,15 @@ def test_the_scheduler_makes_no_difference_and_blas_has_one_thread(cluster):
         client.run(allow_two_threads)
         there = mp.estimate(**tables, families=[family])
     assert there.to_dict() == mp.estimate(**tables, families=[family]).to_dict()
+
+
+def test_copies_are_set_aside_on_the_workers(client, tmp_path):
+    samples, truth = large(n_reference=6000, n_mixture=54_000)
+    samples["mixture"] = pd.concat([samples["mixture"], samples["reference"]])
+    result = mp.estimate(**lazily(samples), families=[MEANS])
+    assert result.kappa == pytest.approx(0.1 + 0.9 * truth.mean(), abs=0.015)
+    assert has_every_view(result, tmp_path)
+    assert (result.rows["p_reference"].compute().iloc[54_000:] == 1).all()
 
 
 def test_a_family_that_fails_on_the_workers_is_named_and_the_rest_go_on(client):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixprop_bridge.data.cluster.partitions import as_frame
+from mixprop_bridge.data.cluster.partitions import as_frame, refusing_bad_parts
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.headers import find, header_text
 from mixprop_bridge.data.labels import read_labels
@@ -22,7 +22,9 @@ def split_lazily(X: Any, y: Any, reference_value: Hashable) -> tuple[Any, Any]:
         )
     frame = as_frame(X, "table")
     label = frame.columns[find(y, list(map(header_text, frame.columns)), "the table")]
-    cells = frame[label].drop_duplicates().compute()
+    with refusing_bad_parts("table"):
+        # As categories, the partitions' labels may not be of one type.
+        cells = frame[label].astype(object).drop_duplicates().compute()
     read_labels(cells.to_frame(), cells.to_numpy()).rows_of(reference_value)
     blank = frame._meta.drop(columns=[label])
     return (

@@ -1,7 +1,8 @@
 """A table in parts, each of which is worked on where it lies."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import blake2b
 from typing import Any, TypeVar
@@ -15,9 +16,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from dask.base import get_scheduler
-from dask.dataframe.dispatch import concat
 
-from mixprop_bridge.data.arrays import Ints
+from mixprop_bridge.data.arrays import Ints, Mask
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.lazy import is_lazy
 from mixprop_bridge.data.limits import check_shape
@@ -26,6 +26,7 @@ from mixprop_bridge.data.tables import Table, as_table
 _Answer = TypeVar("_Answer")
 
 _ROWS_IN_FINGERPRINT = 32
+_PARTS_IN_FOLD = 64
 _BAD_DATA = (ValueError, TypeError, KeyError, OSError, pa.ArrowException)
 
 
@@ -36,6 +37,7 @@ class Partitions:
     Attributes:
         whole: A Dask data frame, or a `Table`.
         fingerprints: A digest of some rows of each part, to notice one that changes between reads.
+        masks: For each part, a bit for each row that is left in, or None if all are.
     """
 
     title: str
@@ -43,6 +45,7 @@ class Partitions:
     parts: Sequence[Any]
     sizes: Ints
     fingerprints: tuple[bytes, ...]
+    masks: tuple[bytes | None, ...]
 
     @classmethod
     def of(cls, data: Any, title: str) -> "Partitions":
@@ -51,7 +54,7 @@ class Partitions:
         parts = whole.to_delayed() if is_lazy(whole) else [whole]
         found = _run(_measure, title, [(part,) for part in parts])
         sizes, fingerprints = zip(*found, strict=True)
-        return cls(title, whole, parts, np.array(sizes), fingerprints)
+        return cls(title, whole, parts, np.array(sizes), fingerprints, (None,) * len(parts))
 
     def __len__(self) -> int:
         return int(self.sizes.sum())
@@ -67,9 +70,9 @@ class Partitions:
             table: Table = self.whole
             return table if len(rows) == len(table) else table.take(np.sort(rows))
         check_shape(self.title, (len(rows), len(self.whole.columns)))
-        wanted = [call for call in self._calls(rows) if len(call[2])]
+        wanted = [call for call in self._calls(rows) if len(call[-1])]
         pieces = _run(partial(_checked, _take, self.title), self.title, wanted)
-        return as_table(concat(pieces or [self.whole._meta]), self.title)
+        return as_table(join(pieces or [self.whole._meta]), self.title)
 
     def compute(self) -> Table:
         """Bring every row into memory."""
@@ -79,6 +82,19 @@ class Partitions:
         """Return a simple random sample of the rows, and their positions."""
         rows = np.sort(rng.choice(len(self), min(size, len(self)), replace=False))
         return self.take(rows), rows
+
+    def subset(self, rows: Ints, *, keep: bool) -> "Partitions":
+        """Return the rows at some positions, or all the others, for `take`, `map` and `fold`."""
+        assert not any(self.masks)
+        masks, sizes = [], []
+        for size, (*_, own) in zip(self.sizes, self._calls(rows), strict=True):
+            mask = np.full(size, not keep)
+            mask[own] = keep
+            if not is_lazy(self.whole):
+                return Partitions.of(self.whole.take(mask), self.title)
+            masks.append(np.packbits(mask).tobytes())
+            sizes.append(mask.sum())
+        return replace(self, sizes=np.array(sizes), masks=tuple(masks))
 
     def map(
         self,
@@ -92,9 +108,21 @@ class Partitions:
         With `main_thread` it runs on the caller's thread, unless there is a cluster to run it.
         """
         calls = self._calls(np.empty(0, np.intp) if marked is None else marked)
-        filled = [call for call, size in zip(calls, self.sizes, strict=True) if size]
-        on_table = partial(_checked, partial(_on_table, work, self.title), self.title)
-        return _run(on_table, self.title, filled, main_thread=main_thread)
+        return _run(self._on_table(work), self.title, self._filled(calls), main_thread=main_thread)
+
+    def fold(
+        self, work: Callable[[Table, int], _Answer], merge: Callable[[list[_Answer]], _Answer]
+    ) -> _Answer:
+        """Call `work` with each part and its first row's position, and merge as answers arrive."""
+        starts = (np.cumsum(self.sizes) - self.sizes).tolist()
+        calls = self._filled(
+            list(zip(self.parts, self.fingerprints, self.masks, starts, strict=True))
+        )
+        merged: list[_Answer] = []
+        for first in range(0, len(calls), _PARTS_IN_FOLD):
+            answers = _run(self._on_table(work), self.title, calls[first : first + _PARTS_IN_FOLD])
+            merged = [merge(merged + answers)]
+        return merged[0]
 
     def rows(self, figures: Callable[[Table], pd.DataFrame], dtypes: Mapping[str, type]) -> Any:
         """Return the `figures` of every row, which are lazy if the table is."""
@@ -112,11 +140,23 @@ class Partitions:
         divisions = self.whole.divisions if self.whole.npartitions == len(pieces) else None
         return dd.from_map(pd.DataFrame.copy, pieces, meta=rows.iloc[:0], divisions=divisions)
 
-    def _calls(self, rows: Ints) -> list[tuple[Any, bytes, Ints]]:
+    def _calls(self, rows: Ints) -> list[tuple[Any, ...]]:
         ends, rows = np.cumsum(self.sizes), np.sort(rows)
         within = np.split(rows, np.searchsorted(rows, ends[:-1]))
         local = [own - start for own, start in zip(within, ends - self.sizes, strict=True)]
-        return list(zip(self.parts, self.fingerprints, local, strict=True))
+        return list(zip(self.parts, self.fingerprints, self.masks, local, strict=True))
+
+    def _filled(self, calls: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+        return [call for call, size in zip(calls, self.sizes, strict=True) if size]
+
+    def _on_table(self, work: Callable[[Table, Any], _Answer]) -> Callable[..., _Answer]:
+        return partial(_checked, partial(_on_table, work, self.title), self.title)
+
+
+def join(pieces: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Stack rows of several parts. A category stays one, whatever levels each part has."""
+    declared = [name for piece in pieces for name in piece.select_dtypes("category")]
+    return pd.concat(pieces).astype(dict.fromkeys(declared, "category"))
 
 
 def as_frame(data: Any, title: str) -> Any:
@@ -133,6 +173,20 @@ def as_frame(data: Any, title: str) -> Any:
     )
 
 
+@contextmanager
+def refusing_bad_parts(title: str) -> Iterator[None]:
+    """Turn an error in computing a partition into a refusal."""
+    try:
+        yield
+    except InputError:
+        raise
+    except _BAD_DATA as error:
+        raise InputError(
+            f"Dask could not read the {title} ({type(error).__name__}: {error}). Check that every "
+            "partition has the same columns and types, and that the workers can reach its files."
+        ) from error
+
+
 def _run(
     work: Callable[..., _Answer],
     title: str,
@@ -146,15 +200,8 @@ def _run(
     shared = dask.delayed(_Shared(work), name=f"mixprop-{uuid4().hex}", traverse=False)
     tasks = [dask.delayed(_attempt, pure=False)(shared, *call) for call in calls]
     scheduler = "synchronous" if main_thread and get_scheduler() is None else None
-    try:
+    with refusing_bad_parts(title):
         answers = dask.compute(*tasks, scheduler=scheduler)
-    except InputError:
-        raise
-    except _BAD_DATA as error:
-        raise InputError(
-            f"Dask could not read the {title} ({type(error).__name__}: {error}). Check that every "
-            "partition has the same columns and types, and that the workers can reach its files."
-        ) from error
     for answer in answers:
         if isinstance(answer, InputError):
             raise answer
@@ -194,22 +241,31 @@ def _measure(part: Any) -> tuple[int, bytes]:
 
 
 def _checked(
-    work: Callable[[Any, Ints], _Answer], title: str, part: Any, fingerprint: bytes, rows: Ints
+    work: Callable[[Any, Any], _Answer],
+    title: str,
+    part: Any,
+    fingerprint: bytes,
+    mask: bytes | None,
+    argument: Any,
 ) -> _Answer:
     if _measure(part)[1] != fingerprint:
         raise InputError(
             f"The {title} has other rows, or the same in another order, each time that it is "
             "computed, as after a shuffle or a merge. Write it to Parquet and read that."
         )
-    return work(part, rows)
+    return work(part if mask is None else part.iloc[_unpacked(mask, len(part))], argument)
+
+
+def _unpacked(mask: bytes, size: int) -> Mask:
+    return np.unpackbits(np.frombuffer(mask, np.uint8), count=size).astype(bool)
 
 
 def _take(part: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     return part.iloc[rows].copy()
 
 
-def _on_table(work: Callable[[Table, Ints], _Answer], title: str, part: Any, rows: Ints) -> _Answer:
-    return work(as_table(part, title), rows)
+def _on_table(work: Callable[[Table, Any], _Answer], title: str, part: Any, extra: Any) -> _Answer:
+    return work(as_table(part, title), extra)
 
 
 class _Figures:

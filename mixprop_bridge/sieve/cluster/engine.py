@@ -8,9 +8,8 @@ import numpy as np
 from mixprop_bridge.data.arrays import Ints
 from mixprop_bridge.data.cluster.partitions import Partitions
 from mixprop_bridge.data.samples import Samples
-from mixprop_bridge.data.schema import Schema
 from mixprop_bridge.host.family import Family
-from mixprop_bridge.sieve.cluster.frozen import Counted, count
+from mixprop_bridge.sieve.cluster.frozen import Counted, Frozen, count
 from mixprop_bridge.sieve.engine import Finding, conclude
 from mixprop_bridge.sieve.panel import open_panel
 from mixprop_bridge.sieve.pool import Pool
@@ -25,11 +24,13 @@ class ClusterFinding(Finding):
     """A finding whose `mixture_scores` are those of the drawn rows alone.
 
     Attributes:
-        schema: Reads a partition as `blend` needs it.
+        by_fold: For each fold a blend that never saw it. The first is `blend`.
+        folds: The fold of each drawn row of the mixture.
         distinct: As in `Counted`.
     """
 
-    schema: Schema
+    by_fold: tuple[Frozen, ...]
+    folds: Ints
     distinct: tuple[Ints, Ints]
 
 
@@ -56,7 +57,8 @@ def run_on_partitions(
 
     with open_panel(families, shuffled.streams, settings) as panel:
         study, counted = Study.of(panel, pool, plan).apply(count_rest)
-        scores = np.empty(samples.mixture.shape[0])
-        scores[pool.rows[~pool.is_reference]] = study.fit.scores[~pool.is_reference]
+        in_order = np.flatnonzero(~pool.is_reference)[np.argsort(pool.rows[~pool.is_reference])]
+        scores, folds = study.fit.scores[in_order], study.fit.folds[in_order]
         finding = conclude(study, settings, scores, counted.bins if plan.counts_rest else None)
-    return ClusterFinding(**vars(finding), schema=schema, distinct=counted.distinct)
+    by_fold = tuple(Frozen(schema, pool.encoder, blend) for blend in study.fit.blends)
+    return ClusterFinding(**vars(finding), by_fold=by_fold, folds=folds, distinct=counted.distinct)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints, Values
-from mixprop_bridge.data.cluster.checks import Sketch, count_distinct, sketcher
+from mixprop_bridge.data.cluster.equal_rows import Sketch, count_distinct, sketcher
 from mixprop_bridge.data.cluster.partitions import Partitions
 from mixprop_bridge.data.encoding import Encoder
 from mixprop_bridge.data.features import Features
@@ -20,7 +20,7 @@ from mixprop_bridge.data.tables import Table
 from mixprop_bridge.sieve.blend import Blend, Member, MemberFailed
 from mixprop_bridge.sieve.panel import checked_scores
 from mixprop_bridge.sieve.pool import Pool, stack
-from mixprop_bridge.sieve.scoring import score_table
+from mixprop_bridge.sieve.scoring import score_rows, score_table
 from mixprop_bridge.sieve.settings import Progress
 from mixprop_bridge.sieve.workers import Workers, serial_blas
 
@@ -50,11 +50,9 @@ class Frozen:
     def read(self, part: Table) -> Values:
         return self.schema.read(part, part.title)[0]
 
-    def score(self, values: Values, skipped: Ints | None = None) -> Floats:
-        """Score all the rows but those at the positions `skipped`."""
-        rows = np.delete(np.arange(values.shape[0]), [] if skipped is None else skipped)
+    def score(self, values: Values, rows: Ints | None = None) -> Floats:
         with on_worker(self.blend.main_thread) as workers:
-            return score_table(self.blend, self.encoder, values, rows, workers)
+            return score_rows(self.blend, self.encoder, values, workers, rows)
 
 
 class Counted(NamedTuple):
@@ -112,8 +110,11 @@ def _count_part(
     skipped: Ints,
 ) -> tuple[Ints, Sketch] | MemberFailed:
     values = frozen.read(part)
+    rows = np.delete(np.arange(len(part)), skipped)
     try:
-        return into_bins(frozen.score(values, skipped)), sketch(values)
+        with on_worker(frozen.blend.main_thread) as workers:
+            scores = score_table(frozen.blend, frozen.encoder, values, rows, workers)
+        return into_bins(scores), sketch(values)
     except MemberFailed as failure:
         return MemberFailed(*failure.args)  # Without the traceback, which holds the partition.
 
