@@ -34,8 +34,9 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
         yield f"An R family on {n_rows:,} × 20, to plain Rscript", _families(bench, n_rows)
         n_rows = 1_000_000 // shrink
         yield f"A table of {n_rows:,} × 20 crossing, to pandas2ri", _crossing(bench, n_rows)
-        n_rows = 4_000 // shrink
-        yield f"mixprop() on {n_rows:,} × 20, to estimate()", _whole_call(bench, n_rows)
+        shapes = [(4_000, 20), (1_000_000, 20), (1_000_000, 200)][: 1 if options.quick else None]
+        rows = {f"{n // shrink:,} × {p}": _whole_call(bench, n // shrink, p) for n, p in shapes}
+        yield "mixprop(), to estimate() on the same doubles", pd.DataFrame(rows).T
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,10 @@ class _Bench:
         return Timing(None, *np.min(times, axis=0))
 
 
-def _table(n_rows: int) -> tuple[Any, Any]:
+def _table(n_rows: int, width: int = len(_NAMES)) -> tuple[Any, Any]:
     rng = np.random.default_rng(0)
     is_reference = rng.random(n_rows) < 0.5
-    values = rng.normal(size=(n_rows, len(_NAMES)))
+    values = rng.normal(size=(n_rows, width))
     values[~is_reference & (rng.random(n_rows) < 0.6), :4] += 1.5
     return values, is_reference
 
@@ -116,10 +117,12 @@ def _crossing(bench: _Bench, n_rows: int) -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
-def _whole_call(bench: _Bench, n_rows: int) -> pd.DataFrame:
-    values, is_reference = _table(n_rows)
-    frame = pd.DataFrame(values, columns=_NAMES)
-    samples = {"mixture": frame[~is_reference], "reference": frame[is_reference]}
+def _whole_call(bench: _Bench, n_rows: int, width: int) -> dict[str, float]:
+    values, is_reference = _table(n_rows, width)
+    names = [f"x{number + 1}" for number in range(width)]
+    samples = {
+        "mixture": pd.DataFrame(values[~is_reference], columns=names),
+        "reference": pd.DataFrame(values[is_reference], columns=names),
+    }
     peer = bench.in_python(partial(mp.estimate, **samples, progress=False))
-    ours = bench.in_r("estimate", values, is_reference)
-    return pd.DataFrame({"default families": _row(ours, peer, 1.2)}).T
+    return _row(bench.in_r("estimate", values, is_reference), peer, 1.2)

@@ -22,13 +22,15 @@ options_to_python <- function(options) {
 
 names2 <- function(x) if (is.null(names(x))) character(length(x)) else names(x)
 
+is_python <- function(x) inherits(x, "python.builtin.object")
+
 to_python <- function(x) {
-  if (is.null(x) || inherits(x, "python.builtin.object")) {
+  if (is.null(x) || is_python(x)) {
     x
   } else if (inherits(x, "mixprop_tagged")) {
     unclass(x)
   } else if (inherits(x, "mixprop_object")) {
-    list(.kind = "saved", bytes = attr(x, "saved"))
+    list(.kind = "saved", bytes = attr(x, "saved"), inputs = options_to_python(attr(x, "inputs")))
   } else if (is.data.frame(x) || length(dim(x)) == 2) {
     table_to_python(x)
   } else if (is.list(x)) {
@@ -53,8 +55,13 @@ table_to_python <- function(x) {
   }
   if (!is.data.frame(x)) {
     x <- as.matrix(x)
-    if (is.null(colnames(x)) && is.numeric(x)) {
-      return(list(.kind = "matrix", values = array(as.double(x), dim(x))))
+    if (is.null(colnames(x)) && is.numeric(x) && (is.integer(x) || is.object(x))) {
+      x <- array(as.double(x), dim(x))
+    }
+    names <- as.character(colnames(x))
+    # Python reads a plain matrix of doubles where it lies.
+    if (is.double(x) && !is.object(x) && isTRUE(all(nzchar(names, keepNA = TRUE)))) {
+      return(list(.kind = "matrix", values = x, names = as.list(enc2utf8(names))))
     }
     x <- as.data.frame(x)
   }

@@ -73,12 +73,21 @@ import_engine <- function() {
 }
 
 # Call a function of the Python package. Its warnings and errors become R's own.
-call_engine <- function(name, arguments = list(), options = list()) {
-  reply <- engine()$run(name, lapply(arguments, to_python), options_to_python(options))
+call_engine <- function(name, arguments = list(), options = list(), rows_stay = FALSE) {
+  reply <- engine()$run(name, lapply(arguments, to_python), options_to_python(options), rows_stay)
   for (text in reply$warnings) warning(text, call. = FALSE)
   if (isTRUE(reply$refused)) refuse(reply$error)
   if (!is.null(reply$error)) stop(reply$error, call. = FALSE)
   from_python(reply$value)
+}
+
+# Follow-up calls need the rows. R can keep its tables without a copy, so they are read again then.
+call_on_tables <- function(name, tables, options) {
+  may_vanish <- function(x) is_python(x) || (is.character(x) && length(x) == 1)
+  rows_stay <- !any(vapply(tables, may_vanish, NA))
+  result <- call_engine(name, options = c(tables, options), rows_stay = rows_stay)
+  reading <- options[names2(options) %in% c("ignore", "keep", "groups", "strata")]
+  structure(result, inputs = if (rows_stay) c(tables, reading))
 }
 
 call_method <- function(object, name, arguments = list(), options = list()) {

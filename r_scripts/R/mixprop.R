@@ -39,13 +39,13 @@ mixprop <- function(formula = NULL, data = NULL, ..., mixture = NULL, reference 
   if (inherits(formula, "formula") && is.null(mixture) && is.null(reference)) {
     table <- labelled(formula, NULL, data, list(...))
     options <- list(reference_value = reference_value, ...)
-    fit <- call_engine("estimate_from_labels", list(table$x, table$y), options)
+    fit <- call_on_tables("estimate_from_labels", list(X = table$x, y = table$y), options)
     return(as_result(fit, "mixprop", data))
   }
   if (!is.null(formula) || !is.null(data) || is.null(mixture) || is.null(reference)) {
     refuse("Name both samples, as in mixprop(mixture = , reference = ), or give a formula.")
   }
-  fit <- call_engine("estimate", options = list(mixture = mixture, reference = reference, ...))
+  fit <- call_on_tables("estimate", list(mixture = mixture, reference = reference), list(...))
   as_result(fit, "mixprop", mixture)
 }
 

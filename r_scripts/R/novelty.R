@@ -16,8 +16,9 @@
 #' head(subset(augment(found), .novel))
 #' @export
 find_novelties <- function(..., mixture, reference, fdr = 0.1) {
-  options <- list(mixture = mixture, reference = reference, fdr = fdr, ...)
-  as_result(call_engine("find_novelties", options = options), "mixprop_novelties", mixture)
+  tables <- list(mixture = mixture, reference = reference)
+  found <- call_on_tables("find_novelties", tables, list(fdr = fdr, ...))
+  as_result(found, "mixprop_novelties", mixture)
 }
 
 #' Watch batches for change

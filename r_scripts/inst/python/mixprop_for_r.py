@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -11,6 +12,9 @@ import pandas as pd
 from scipy import stats
 
 import mixprop_bridge as mp
+from mixprop_bridge.data.labels import read_labels
+from mixprop_bridge.data.prepare import prepare
+from mixprop_bridge.data.repeats import without_repeats
 from mixprop_families.r import session
 from mixprop_families.r.script import Script, checked_family
 
@@ -27,19 +31,44 @@ _R_TYPES = {
 }
 
 
-def run(name: str, arguments: list[Any], options: dict[str, Any] | list[Any]) -> dict[str, Any]:
-    """Call `mp.<name>`, or a helper of this module. Errors and warnings go back as data."""
+def run(
+    name: str, arguments: list[Any], options: dict[str, Any] | list[Any], rows_stay: bool
+) -> dict[str, Any]:
+    """Call `mp.<name>`, or a helper of this module. Errors and warnings go back as data.
+
+    With `rows_stay`, R keeps the tables and sends them with each follow-up call.
+    """
     reply: dict[str, Any] = {"value": None, "error": None}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", session.RWarning)
         try:
             function = _HELPERS.get(name) or getattr(mp, name)
-            reply["value"] = to_r(function(*from_r(arguments), **(from_r(options) or {})))
+            value = function(*from_r(arguments), **(from_r(options) or {}))
+            reply["value"] = to_r(_without_rows(value) if rows_stay else value)
         except mp.InputError as error:
             reply |= {"error": str(error), "refused": True}
         except Exception as error:
             reply |= {"error": f"{type(error).__name__}: {error}", "refused": False}
     return reply | {"warnings": list(dict.fromkeys(str(warning.message) for warning in caught))}
+
+
+def _without_rows(result: mp.Estimate | mp.Novelties) -> mp.Estimate | mp.Novelties:
+    if isinstance(result, mp.Novelties):
+        return replace(result, listed=None)
+    return replace(result, evidence=replace(result.evidence, samples=None))
+
+
+def _with_rows(result: Any, X: Any = None, y: Any = None, **inputs: Any) -> Any:
+    """Undo `_without_rows`, from the tables and the options that they were read with."""
+    if X is not None:
+        table, in_mixture = read_labels(X, y).table, result.evidence.in_mixture
+        inputs |= {"mixture": table.take(in_mixture), "reference": table.take(~in_mixture)}
+    samples = prepare(**inputs)
+    if isinstance(result, mp.Estimate):
+        return replace(result, evidence=replace(result.evidence, samples=samples))
+    distinct, _ = without_repeats(samples.reference, [samples.mixture])
+    listed = replace(samples, reference=distinct).take(mixture=result.rows["novel"].to_numpy())
+    return replace(result, listed=listed if result.n_novel else None)
 
 
 def _method(target: Any, name: str, /, *arguments: Any, **options: Any) -> Any:
@@ -112,9 +141,10 @@ def from_r(value: Any) -> Any:
         case "column":
             return _columns_from_r(value)[0]
         case "matrix":
-            return _quiet(value["values"])
+            return pd.DataFrame(_quiet(value["values"]), columns=value["names"] or None, copy=False)
         case "saved":
-            return cloudpickle.loads(value["bytes"])
+            result = cloudpickle.loads(value["bytes"])
+            return _with_rows(result, **from_r(value["inputs"])) if value["inputs"] else result
         case "uniform":
             return stats.uniform()
         case "family":

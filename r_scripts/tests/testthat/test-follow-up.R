@@ -30,3 +30,45 @@ test_that("a saved result writes its report", {
   path <- mixprop_report(fit, tempfile(fileext = ".html"))
   expect_match(readLines(path, warn = FALSE), "r.glm", all = FALSE, fixed = TRUE)
 })
+
+test_that("follow-up calls read the rows as the first call did", {
+  data <- transform(one_table(), person = seq_len(700) %/% 2, ward = rep(c("a", "b"), 350))
+  fit <- through_disk(mixprop(
+    status ~ ., data,
+    reference_value = "case", families = "linear", groups = "person", ignore = "ward"
+  ))
+  columns <- mixprop_columns(fit)
+  expect_identical(columns$column, c("size", "weight"))
+  expect_equal(as.numeric(columns$mixture[1]), sort(data$size[301:700])[200], tolerance = 1e-3)
+})
+
+test_that("a saved list of novel rows reports its columns", {
+  both <- samples()
+  found <- find_novelties(mixture = both$mixture, reference = both$reference, families = "linear")
+  columns <- mixprop_columns(through_disk(found))
+  listed <- sort(both$mixture$size[found$rows$novel])
+  expect_equal(as.numeric(columns$mixture[1]), listed[(length(listed) + 1) %/% 2], tolerance = 1e-3)
+})
+
+test_that("the engine's part of a result holds no second copy of the cells", {
+  set.seed(1)
+  both <- lapply(c(mixture = 1, reference = 0), \(mean) matrix(rnorm(1e5, mean), ncol = 200))
+  expect_lt(length(attr(quick(both, "linear"), "saved")), object.size(both) / 4)
+})
+
+test_that("a result from files outlives them", {
+  paths <- lapply(samples(), \(table) {
+    path <- tempfile(fileext = ".csv")
+    write.csv(table, path, row.names = FALSE)
+    path
+  })
+  fit <- quick(paths, "linear")
+  unlink(unlist(paths))
+  expect_identical(mixprop_columns(fit)$column, c("size", "weight"))
+})
+
+test_that("a matrix keeps its columns' names and its gaps", {
+  both <- samples()
+  both$mixture$weight[1] <- NA
+  expect_identical(mixprop_columns(quick(lapply(both, as.matrix))), mixprop_columns(quick(both)))
+})
