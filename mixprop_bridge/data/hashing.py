@@ -49,7 +49,8 @@ def plainly_distinct(tables: Sequence[Values]) -> bool:
         return False
     columns = np.flatnonzero(all_differ(tables[0][:_HEAD_ROWS]))[:_TELLING_COLUMNS]
     return len(columns) > 0 and bool(
-        all_differ(np.concatenate([row_hashes(table[:, columns]) for table in tables]))
+        all_differ(np.concatenate([table[:, columns[0]] for table in tables]))
+        or all_differ(np.concatenate([row_hashes(table[:, columns]) for table in tables]))
     )
 
 
