@@ -206,6 +206,27 @@ def test_a_folder_of_parquet_files_is_one_table(tmp_path):
         read_table(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (pd.Series([None]), pd.Series(["a"])),
+        (pd.Series([1]), pd.Series([2.5])),
+        (pd.Series([1], dtype="float32"), pd.Series([0.1])),
+        (pd.Series(["a"], dtype="category"), pd.Series(["b"])),
+    ],
+)
+def test_no_cell_is_cast_to_the_first_files_narrower_type(tmp_path, first, second):
+    first.to_frame("x").to_parquet(tmp_path / "1.parquet", index=False)
+    second.to_frame("x").to_parquet(tmp_path / "2.parquet", index=False)
+    assert read_table(tmp_path)["x"].tolist()[1:] == second.tolist()
+
+
+def test_a_column_that_names_the_folders_may_have_gaps(tmp_path):
+    table = pd.DataFrame({"x": [1, 2], "y": ["case", None]})
+    table.to_parquet(tmp_path, partition_cols=["y"], index=False)
+    assert read_table(tmp_path).sort_values("x")["y"].fillna("-").tolist() == ["case", "-"]
+
+
 def test_a_workbook_with_a_title_margins_and_notes(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
         pd.DataFrame({"About": ["Made in March"]}).to_excel(book, sheet_name="Notes")

@@ -9,7 +9,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -110,19 +110,34 @@ def open_parquet(path: Path) -> pyarrow.dataset.Dataset:
     """Return a file or a folder of them, of which no row has been read."""
     # Told the file system, Arrow never takes a path for a URL.
     source, local = str(path.resolve(strict=True)), LocalFileSystem()
-    by_folder = pyarrow.dataset.HivePartitioning.discover(infer_dictionary=True)
     dataset = pyarrow.dataset.dataset(
-        source,
-        format="parquet",
-        filesystem=local,
-        partitioning=by_folder if path.is_dir() else None,
+        source, format="parquet", filesystem=local, partitioning="hive" if path.is_dir() else None
     )
     if not dataset.files:
         raise InputError("the folder holds no Parquet files. Give a file's path.")
+    schemas = [part.physical_schema for part in dataset.get_fragments()]
     # Arrow would fill or drop, without a word, the columns that only some files have.
-    if len({frozenset(part.physical_schema.names) for part in dataset.get_fragments()}) > 1:
+    if len({frozenset(schema.names) for schema in schemas}) > 1:
         raise InputError("its Parquet files differ in their columns. Keep one table in a folder.")
-    return dataset
+    # It would also cast every file to the first one's types, however narrow.
+    fields = [_widest(field, schemas) for field in dataset.schema]
+    schema = pa.schema(fields, dataset.schema.metadata)
+    return pyarrow.dataset.FileSystemDataset(
+        list(dataset.get_fragments()), schema, dataset.format, local
+    )
+
+
+def _widest(field: pa.Field, schemas: list[pa.Schema]) -> pa.Field:
+    """Return the field with a type that holds its cells in every file, if Arrow knows one."""
+    types = {own.field(at).type for own in schemas for at in own.get_all_field_indices(field.name)}
+    if types <= {field.type}:
+        return field
+    plain = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in types]
+    for kinds in (types, plain):
+        with suppress(pa.ArrowTypeError):
+            choices = [pa.schema([field.with_type(kind).with_nullable(True)]) for kind in kinds]
+            return pa.unify_schemas(choices, promote_options="permissive").field(0)
+    return field
 
 
 def _piped() -> bytes:
