@@ -53,7 +53,7 @@ class Words:
     @classmethod
     def of(cls, cells: pd.Series, where: str) -> "Words":
         try:
-            codes, distinct = pd.factorize(cells.array)
+            codes, distinct = cells.array.factorize()
             raw = _as_text(distinct)
         except (TypeError, ValueError, NotImplementedError) as error:
             raise InputError(
