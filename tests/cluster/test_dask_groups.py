@@ -56,6 +56,15 @@ def test_each_of_a_subjects_rows_is_as_likely_to_stand_for_it(monkeypatch):
         assert chisquare(np.bincount(chosen["visit"].astype(int), minlength=5)).pvalue > 1e-3
 
 
+def test_long_numbers_that_round_to_one_float_are_different_subjects():
+    mixture, reference = (
+        Partitions.of(cut(pd.DataFrame({"who": first + np.arange(100) // 2})), "table")
+        for first in (2**60, 2**60 + 50)
+    )
+    chosen = choose_rows(reference, mixture, "who", np.random.default_rng(0))
+    assert (len(chosen.reference), len(chosen.mixture), chosen.notes) == (50, 50, [])
+
+
 def test_counts_and_notes_are_those_in_memory():
     samples, truth = visits(0.4, 3000, 20_000)
     samples["reference"]["patient"] -= 500

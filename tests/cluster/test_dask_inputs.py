@@ -187,8 +187,8 @@ def test_numbering_is_refused_though_a_thin_sample_hides_it(each, message, monke
 def test_subjects_are_refused_though_their_rows_lie_far_apart(spell, monkeypatch):
     monkeypatch.setattr(study, "_TRAINING_ROWS", 1000)
     samples, _ = normals(n_reference=30_000, n_mixture=60_000)
-    for first, table in zip((0, 20_000), samples.values(), strict=True):
-        table["user"] = spell(first + table.index % (len(table) // 3))
+    for first, n_users, table in zip((0, 20_000), (20_000, 6000), samples.values(), strict=True):
+        table["user"] = spell(first + table.index % n_users)
     with pytest.raises(mp.InputError, match="Pass groups='user'"):
         estimate(samples)
 

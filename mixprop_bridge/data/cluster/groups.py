@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixprop_bridge.data.cluster.keys import Keys, check_keys, word_keys
+from mixprop_bridge.data.cluster.keys import Keys, cell_keys, check_keys
 from mixprop_bridge.data.cluster.partitions import Partitions
 from mixprop_bridge.data.groups import read_subjects, shared_subjects
+from mixprop_bridge.data.headers import find, header_text
 from mixprop_bridge.data.tables import Table
 
 
@@ -46,8 +47,11 @@ def choose_rows(
 
 
 def subject_keys(part: Table, name: Hashable) -> Keys:
-    """Return a hash of each row's subject."""
-    return word_keys(read_subjects(part, name))
+    """Return the key of each row's subject."""
+    keys = cell_keys(part, find(header_text(name), part.names, f"the {part.title}"))
+    if not keys.all():
+        read_subjects(part, name)  # which refuses the gaps
+    return keys
 
 
 def _draw_lots(name: Hashable, seed: int, part: Table, start: int) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Hashes by which rows and subjects are known in any partition."""
+"""Keys by which rows and subjects are known in any partition."""
 
 from typing import TypeAlias
 
@@ -7,18 +7,27 @@ from numpy.typing import NDArray
 from pandas.util import hash_array
 
 from mixprop_bridge.data.arrays import Ints
-from mixprop_bridge.data.cells import Words
 from mixprop_bridge.data.errors import InputError
+from mixprop_bridge.data.hashing import cell_bits
+from mixprop_bridge.data.tables import Table
 
 Keys: TypeAlias = NDArray[np.uint64]
 
 MOST_KEYS = 20_000_000
 
+_LARGEST_EXACT = 2**53
 
-def word_keys(words: Words) -> Keys:
-    """Return a hash of each row's level, and 0 for a gap."""
+
+def cell_keys(table: Table, position: int) -> Keys:
+    """Return a key for each cell of a column, or 0 for a gap. A number's is that of its text."""
+    if table.is_number[position]:
+        numbers = np.asarray(table.at(position).astype(float))
+        if not (np.abs(numbers) >= _LARGEST_EXACT).any():
+            return np.where(np.isnan(numbers), 0, ~cell_bits(numbers))
+    words = table.words(position)
     hashes = hash_array(np.array(words.levels, dtype=object), categorize=False)
-    return np.append(hashes, np.uint64(0))[words.codes]
+    keys = np.where(np.abs(words.numerals) < _LARGEST_EXACT, ~cell_bits(words.numerals), hashes)
+    return np.append(keys, np.uint64(0))[words.codes]
 
 
 def look_up(ordered: Keys, keys: Keys) -> Ints:

@@ -11,11 +11,11 @@ import pandas as pd
 
 from mixprop_bridge.data.align import align
 from mixprop_bridge.data.aligned import Aligned
-from mixprop_bridge.data.cluster.keys import Keys, word_keys
+from mixprop_bridge.data.cluster.keys import Keys, cell_keys
 from mixprop_bridge.data.cluster.partitions import Partitions, join
 from mixprop_bridge.data.errors import InputError
 from mixprop_bridge.data.giveaways import refuse_subjects
-from mixprop_bridge.data.hashing import cell_bits, occurrence
+from mixprop_bridge.data.hashing import occurrence
 from mixprop_bridge.data.headers import ColumnNames, as_names, find, listed, locate
 from mixprop_bridge.data.identifiers import FEWEST_IDENTIFIERS, is_id_name
 from mixprop_bridge.data.samples import Samples
@@ -74,7 +74,7 @@ def _values_to_follow(
     for name, own, skipped in zip(names, places, locate(names, passed_over), strict=True):
         where = [(table, at) for table, at in zip(drawn, own, strict=True) if at is not None]
         if skipped is None and len(where) == len(drawn) and all(_may_name(*one) for one in where):
-            keys = [_keys(*one) for one in where]
+            keys = [cell_keys(*one) for one in where]
             seen = [np.unique(each[each > 0], return_counts=True) for each in keys]
             if all(len(counts) >= FEWEST_IDENTIFIERS for _, counts in seen) and any(
                 np.median(counts) < 2 for _, counts in seen
@@ -96,22 +96,15 @@ def _may_name(table: Table, position: int) -> bool:
     return not (np.floor(numbers) < numbers).any()
 
 
-def _keys(table: Table, position: int) -> Keys:
-    """Return a key for each cell, or 0 for a gap. A number has the same key as its text."""
-    if table.is_number[position]:
-        numbers, keys = table.numbers([position])[:, 0], np.zeros(len(table), np.uint64)
-    else:
-        words = table.words(position)
-        numbers, keys = words.spread(words.numerals), word_keys(words)
-    return np.where(np.isnan(numbers), keys, ~cell_bits(numbers))
-
-
 def _follow(header: tuple[str, ...], wanted: dict[str, Keys], part: Table, _: int) -> _Followed:
     part, found = part.under(header), {}
     for name, values in wanted.items():
-        keys = _keys(part, find(name, part.names, f"the {part.title}"))
+        position = find(name, part.names, f"the {part.title}")
+        keys = cell_keys(part, position)
         rows = np.flatnonzero(np.isin(keys, values))
-        found[name] = keys[rows], part.cells.iloc[rows].set_axis(part.names, axis=1)
+        cells = part.cells.iloc[rows].set_axis(part.names, axis=1)
+        # A few values cannot show how densely a numbering lies, so they are judged as names.
+        found[name] = keys[rows], cells.astype({part.names[position]: "category"})
     return _few([found])
 
 
