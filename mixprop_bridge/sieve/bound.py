@@ -25,7 +25,7 @@ def upper_bound(tally: Tally, delta: float, rng: np.random.Generator) -> float:
     extreme = _limit(tally.mixture_above(ranks, rng), shares, n0, n1).min()
     counts = np.maximum.accumulate(_largest_counts(extreme, shares, n0, n1))
 
-    n_draws = min(max(4000, ceil(10 / delta)), _MAX_DRAWS)
+    n_draws = min(max(4000, ceil(4 / delta)), _MAX_DRAWS)
     place = ceil((n_draws + 1) * (1 - delta))
     if counts[-1] >= n1 or place > n_draws:
         return 1.0

@@ -9,7 +9,7 @@ from mixprop_bridge.data.features import Features
 from mixprop_bridge.sieve.blend import Blend, Weights, blended_scores, standardised
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel
 from mixprop_bridge.sieve.pool import deal
-from mixprop_bridge.sieve.steering import Steering, learn_weights
+from mixprop_bridge.sieve.steering import Steering, steer
 
 N_FOLDS = 5
 _PILOT_FOLDS = 3
@@ -54,7 +54,7 @@ def cross_fit(
         # Weights that had seen this fold's labels would flatter it.
         rest = out.folds != fold
         others = {name: each[rest] for name, each in out.scores.items()}
-        weights.append(learn_weights(others, is_reference[rest]))
+        weights.append(steer(others, is_reference[rest]).weights)
         scores[~rest] = blended_scores(fits, weights[-1])
         blends.append(Blend.of(fits, weights[-1]))
     average = {name: float(np.mean([each.get(name, 0) for each in weights])) for name in out.scores}

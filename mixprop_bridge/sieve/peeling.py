@@ -1,14 +1,15 @@
 """Order rows so that each row's place is fixed before any family sees its label."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.data.features import Features
-from mixprop_bridge.sieve.blend import blended_scores, standardised
+from mixprop_bridge.sieve.blend import Weights, standardised
 from mixprop_bridge.sieve.crossfit import pilot_scores
-from mixprop_bridge.sieve.panel import Lesson, Panel
+from mixprop_bridge.sieve.panel import Fit, Lesson, Panel
 from mixprop_bridge.sieve.pool import deal
 from mixprop_bridge.sieve.steering import Steering, steer
 from mixprop_bridge.sieve.tally import Tally
@@ -16,7 +17,10 @@ from mixprop_bridge.sieve.tally import Tally
 _REVEAL_ONE_IN = 6
 # A round ends once this share of the counted reference rows has been placed. Such a row is a
 # mistake to learn from, so the rounds crowd at the edge of the class whatever κ is.
-_MILESTONES = (0.01, 0.05, 0.13, 0.28, 0.5)
+_MILESTONES = (0.002, 0.008, 0.02, 0.04, 0.07, 0.11, 0.16, 0.23, 0.32, 0.43, 0.56, 0.7)
+_MANY_ROWS = 10_000  # beyond these, fits are slow and one more round teaches little
+_REFITS_PER_ROUND = 2
+_SECOND_CHANCE = 0.4  # weight that all families share when refits are handed out
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,31 +39,30 @@ class Orders:
 def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = True) -> Orders:
     """Reveal some labels at random; then place and reveal hidden rows, least reference-like first.
 
-    The families are refitted after each milestone, or never if `refit` is false.
+    A few families are refitted after each milestone, or none if `refit` is false.
     """
     rng = panel.streams.rng("peeling")
     revealed = deal(is_reference, _REVEAL_ONE_IN, rng) == 0
     counted = ~revealed
     features.matrix  # noqa: B018  # Encoded once here, and sliced from now on.
-    record = _Record(len(features))
-    record.add(revealed, pilot_scores(panel, features.take(revealed), is_reference[revealed]))
+    pilot = pilot_scores(panel, features.take(revealed), is_reference[revealed])
+    record = _Record(panel, counted, pilot)
 
     places = np.zeros(len(features))
-    own_scores: dict[str, Floats] = {}
-    for number, milestone in enumerate([*(_MILESTONES if refit else ()), np.inf], start=1):
+    own_fits: dict[str, Fit] = {}
+    milestones = _MILESTONES if len(features) <= _MANY_ROWS else _MILESTONES[1::3]
+    for number, milestone in enumerate([*(milestones if refit else ()), np.inf], start=1):
         hidden = np.flatnonzero(~revealed)
         due = milestone * is_reference[counted].sum() - is_reference[counted & revealed].sum()
-        if due <= 0:
+        if due <= 0 or not len(hidden):
             continue
-        steering = record.steering(panel, revealed, is_reference)
+        steering = record.steering(revealed, is_reference)
         lesson = Lesson.split(features, is_reference, revealed, ~revealed, steering.ceiling)
-        names = steering.weights if own_scores else None
+        names = record.most_overdue(steering.weights) if own_fits else None
         (fits,) = panel.teach(f"ordering, round {number}", [lesson], names)
-        if not own_scores:
-            own_scores = {name: fit.scores for name, fit in fits.items()}
-            record.add(counted, {name: standardised(each) for name, each in own_scores.items()})
-        scores = blended_scores(fits, steering.weights)
-        queue = hidden[np.lexsort((rng.random(len(hidden)), scores))]
+        own_fits = own_fits or fits
+        record.add(~revealed, fits)
+        queue = hidden[np.lexsort((rng.random(len(hidden)), record.blend(steering.weights)[hidden]))]
         # A stopping time: whether a row is placed now depends only on the labels before it.
         placed = queue[: np.searchsorted(is_reference[queue].cumsum(), due) + 1]
         places[placed] = revealed.sum() + np.arange(len(placed))
@@ -68,25 +71,45 @@ def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = 
     labels = is_reference[counted]
     return Orders(
         Tally.from_scores(places[counted], labels),
-        {name: Tally.from_scores(scores, labels) for name, scores in own_scores.items()},
-        record.steering(panel, revealed, is_reference),
+        {name: Tally.from_scores(fit.scores, labels) for name, fit in own_fits.items()},
+        record.steering(revealed, is_reference),
     )
 
 
 class _Record:
-    """Each family's score for each row, from a model that had not seen that row's label."""
+    """Each family's score for each row, from its last model that had not seen that row's label."""
 
-    def __init__(self, n_rows: int) -> None:
-        self._n_rows = n_rows
-        self._scores: dict[str, Floats] = {}
+    def __init__(self, panel: Panel, counted: Mask, pilot: Mapping[str, Floats]) -> None:
+        self._panel, self._counted = panel, counted
+        self._raw = {name: np.zeros(len(counted)) for name in pilot}
+        self._scores = {name: np.zeros(len(counted)) for name in pilot}
+        self._ages = dict.fromkeys(pilot, 0)
+        for name, scores in pilot.items():
+            self._scores[name][~counted] = scores
 
-    def add(self, rows: Mask, scores: dict[str, Floats]) -> None:
-        for name, each in scores.items():
-            self._scores.setdefault(name, np.zeros(self._n_rows))[rows] = each
+    def add(self, hidden: Mask, fits: Mapping[str, Fit]) -> None:
+        """Take in a round's scores for the hidden rows."""
+        self._ages = {name: 1 if name in fits else age + 1 for name, age in self._ages.items()}
+        for name, fit in fits.items():
+            self._raw[name][hidden] = fit.scores
+            # The rows already placed keep the scale from stretching what is left, which is noise.
+            self._scores[name][self._counted] = standardised(self._raw[name][self._counted])
 
-    def steering(self, panel: Panel, revealed: Mask, is_reference: Mask) -> Steering:
+    def blend(self, weights: Weights) -> Floats:
+        """Return every row's weighted score."""
+        return np.asarray(sum(weight * self._scores[name] for name, weight in weights.items()))
+
+    def steering(self, revealed: Mask, is_reference: Mask) -> Steering:
         """Judge the families that still work, by the revealed rows alone."""
-        working = [name for name in self._scores if name not in panel.failures]
-        return steer(
-            {name: self._scores[name][revealed] for name in working}, is_reference[revealed]
-        )
+        scores = {name: self._scores[name][revealed] for name in self._working}
+        return steer(scores, is_reference[revealed])
+
+    def most_overdue(self, weights: Weights) -> list[str]:
+        """The families to refit: those whose weight times the age of their scores is greatest."""
+        floor = _SECOND_CHANCE / len(self._ages)
+        need = {name: (weights.get(name, 0) + floor) * self._ages[name] for name in self._working}
+        return sorted(need, key=lambda name: -need[name])[:_REFITS_PER_ROUND]
+
+    @property
+    def _working(self) -> list[str]:
+        return [name for name in self._scores if name not in self._panel.failures]

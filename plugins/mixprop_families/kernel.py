@@ -14,8 +14,10 @@ from mixprop_families.logistic import fit_logistic, probability
 
 Rows: TypeAlias = NDArray[Any]
 
-_CENTRES = 200
+_FEWEST_CENTRES, _ROWS_PER_CENTRE = 80, 70
 _METRIC_ROWS = 800
+_SURFACE_ROWS = 400
+_ROUNDNESS = 0.5
 _NEIGHBOURS = 3
 _CHANCE = 0.002  # that a reference-like row lies in a ball that is taken to hold only others
 _BLOCK = 256  # rows whose distances fit in the processor's cache
@@ -25,7 +27,8 @@ def fit_nystrom(training: mp.Training) -> mp.Scorer:
     """Fit Gaussian bumps at a few centres, after learning how much each column matters."""
     screen = Screen.of(training)
     rows, labels = screen(training.features), training.is_reference
-    chosen = np.r_[np.flatnonzero(labels)[: _CENTRES // 3], np.flatnonzero(~labels)][:_CENTRES]
+    n_centres = _FEWEST_CENTRES + len(rows) // _ROWS_PER_CENTRE
+    chosen = np.r_[np.flatnonzero(labels)[: n_centres // 3], np.flatnonzero(~labels)][:n_centres]
     stretch = _unit_spread(rows, np.ones(rows.shape[1]))
     stretch = _unit_spread(rows, _relevance(rows * stretch, labels, chosen, stretch))
 
@@ -33,9 +36,8 @@ def fit_nystrom(training: mp.Training) -> mp.Scorer:
     root = cholesky(_gram(centres))
     whiten = solve_triangular(root, np.eye(len(centres))).astype(np.float32)
     design = _bumps(rows * stretch, centres) @ whiten
-    means = design.mean(axis=0)
-    weights, intercept = fit_logistic(design - means, training, penalty=0.1)
-    heights, offset = whiten @ weights, intercept - float(means @ weights)
+    weights, offset = fit_logistic(design, training, penalty=0.1)
+    heights = whiten @ weights
 
     def score(features: mp.Features) -> Rows:
         blocks = _blocks(screen(features) * stretch)
@@ -50,6 +52,8 @@ def fit_neighbours(training: mp.Training) -> mp.Scorer:
     strength = np.sqrt(screen.strength) + 1e-9
     stretch = np.sqrt(strength / strength.mean() + 0.3).astype(np.float32)
     rows = screen(training.features) * stretch
+    across = _across_surface(rows[training.is_reference][:_SURFACE_ROWS])
+    rows, metric = rows @ across, stretch[:, None] * across
     reference, mixture = rows[training.is_reference], rows[~training.is_reference]
 
     # A row is surely other if a ball round it holds many mixture rows and no reference row.
@@ -64,11 +68,21 @@ def fit_neighbours(training: mp.Training) -> mp.Scorer:
     others = mixture[in_ball >= min(needed, np.sort(in_ball)[-10:][0])]
 
     def score(features: mp.Features) -> Rows:
-        new = screen(features) * stretch
+        new = screen(features) @ metric
         to_others = _nearness(new, others)
         return np.asarray(to_others / (to_others + _nearness(new, reference)))
 
     return score
+
+
+def _across_surface(reference: Rows) -> Rows:
+    """A map that stretches the directions in which neighbouring reference rows hardly differ."""
+    gaps = _gaps_to(reference)(reference)
+    np.fill_diagonal(gaps, np.inf)
+    steps = (reference - reference[gaps.argmin(axis=1)]).astype(np.float64)
+    spreads, directions = np.linalg.eigh(steps.T @ steps)
+    relative = spreads / (spreads.mean() + 1e-9)
+    return np.asarray(directions / np.sqrt(relative + _ROUNDNESS), dtype=np.float32)
 
 
 def _relevance(rows: Rows, labels: NDArray[np.bool_], chosen: Rows, stretch: Rows) -> Rows:

@@ -10,12 +10,12 @@ from scipy import sparse
 import mixprop_bridge as mp
 from mixprop_families import vc
 from mixprop_families.columns import Screen
-from mixprop_families.logistic import loss_slope, probability, starting_logit
+from mixprop_families.logistic import derivatives, probability, starting_logit
 
-_ROUNDS = 50
+_FEWEST_ROUNDS, _ROWS_PER_ROUND = 22, 500
+_TOTAL_RATE = 7.5
 _BOOSTING = {
     "num_leaves": 12,
-    "learning_rate": 0.15,
     "extra_trees": True,
     "min_data_in_leaf": 5,
     "lambda_l2": 1,
@@ -37,18 +37,21 @@ def fit_boosted(training: mp.Training) -> mp.Scorer:
     design, start, threads = _design(training), starting_logit(training), training.n_threads
 
     def objective(logits: NDArray[Any], _: object) -> tuple[NDArray[Any], NDArray[Any]]:
-        truth = probability(logits + start)
-        labelled = training.ceiling * truth
-        information = labelled * (1 - truth) ** 2 / (1 + 1e-7 - labelled)
-        return loss_slope(truth, training), information + 1e-3
+        slope, information = derivatives(probability(logits + start), training)
+        return slope, information + 1e-3
 
-    seed = int(training.rng.integers(2**31))
-    parameters = _BOOSTING | {"objective": objective, "seed": seed, "num_threads": threads}
+    n_rounds = _FEWEST_ROUNDS + len(training.features) // _ROWS_PER_ROUND
+    parameters = _BOOSTING | {
+        "objective": objective,
+        "learning_rate": _TOTAL_RATE / n_rounds,
+        "seed": int(training.rng.integers(2**31)),
+        "num_threads": threads,
+    }
     rows = design(training.features)
     if not (rows.max(axis=0) != rows.min(axis=0)).sum():  # LightGBM refuses constant tables
         return lambda features: np.zeros(len(features))
     data = lightgbm.Dataset(rows, training.is_reference)
-    model = lightgbm.train(parameters, data, _ROUNDS, keep_training_booster=True)
+    model = lightgbm.train(parameters, data, n_rounds, keep_training_booster=True)
     return lambda features: probability(
         np.asarray(model.predict(design(features), num_threads=threads)) + start
     )
@@ -73,7 +76,8 @@ def _design(training: mp.Training) -> Callable[[mp.Features], Any]:
     filled = (values != 0).astype(np.float32)
     excess = (training.is_reference - training.is_reference.mean()) @ filled
     contrast = np.abs(excess) / np.sqrt(filled.sum(axis=0) + 1)
-    kept = np.argsort(-contrast, kind="stable")[:_MAX_SPARSE_COLUMNS]
+    n_kept = min(_MAX_SPARSE_COLUMNS, 100 + len(training.features) // 10)
+    kept = np.argsort(-contrast, kind="stable")[:n_kept]
 
     def design(features: mp.Features) -> Any:
         rows = sparse.csr_matrix(features.values[:, kept], dtype=np.float32)
