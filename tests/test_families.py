@@ -11,9 +11,10 @@ import mixprop_bridge as mp
 from mixprop_bridge.data.encoding import Encoder
 from mixprop_bridge.data.prepare import align
 from mixprop_families.columns import Screen
-from mixprop_families.logistic import loss_slope, probability
+from mixprop_families.logistic import derivatives, fit_logistic, probability
 
 BUILT_IN = [
+    "additive",
     "histogram",
     "kernel.neighbours",
     "kernel.nystrom",
@@ -32,6 +33,11 @@ def many_levels(rng):
 def small_clusters(rng):
     centre = rng.integers(150, size=N)
     return rng.normal(size=(150, 12))[centre] + rng.normal(0, 0.35, (N, 12)), centre % 2 == 0
+
+
+def gentle_curves(rng):
+    rows = rng.normal(size=(N // 2, 18))
+    return rows, np.cos(1.2 * rows[:, :12]).sum(axis=1) > 5.9
 
 
 def ball(rng):
@@ -74,6 +80,7 @@ def auc_of(name, features, truth, rng):
 @pytest.mark.parametrize(
     ("winner", "draw"),
     [
+        ("additive", gentle_curves),
         ("histogram", many_levels),
         ("kernel.neighbours", small_clusters),
         ("kernel.nystrom", ball),
@@ -120,4 +127,26 @@ def test_the_slope_is_the_derivative_of_the_loss(ceiling):
         return -np.log(np.where(labels, labelled, 1 - labelled)).sum()
 
     expected = approx_fprime(logits, loss)
-    assert loss_slope(probability(logits), training) == pytest.approx(expected, abs=1e-5)
+    slope, _ = derivatives(probability(logits), training)
+    assert slope == pytest.approx(expected, abs=1e-5)
+
+
+def thinned_logistic(weights, n_rows):
+    """Rows whose class follows a logistic law, and of which 60% of that class are labelled."""
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(n_rows, len(weights))).astype(np.float32)
+    labels = rng.random(n_rows) < 0.6 * probability(rows @ weights + 0.5)
+    return rows, mp.Training(features=None, is_reference=labels, rng=rng, ceiling=0.6)
+
+
+def test_the_fit_recovers_the_true_class_under_a_ceiling():
+    weights, intercept = fit_logistic(*thinned_logistic([1.5, -1, 0], 40_000), penalty=3)
+    assert [*weights, intercept] == pytest.approx([1.5, -1, 0, 0.5], abs=0.07)
+
+
+def test_a_ridge_for_each_group_shrinks_the_silent_ones_more():
+    rows, training = thinned_logistic([1.5, -1, 1] + [0] * 30, 1000)
+    common, _ = fit_logistic(rows, training, penalty=3)
+    own, _ = fit_logistic(rows, training, penalty=3, groups=np.arange(33) // 3)
+    assert np.abs(own[3:]).sum() < np.abs(common[3:]).sum()
+    assert np.abs(own[:3]).sum() > np.abs(common[:3]).sum()

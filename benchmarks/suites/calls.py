@@ -22,7 +22,8 @@ from benchmarks.suites._r import install_r_package, run_r
 from mixprop_families.r.session import why_unavailable
 
 _SHAPES = ("numeric", "wide", "sparse", "categorical")
-_FAMILIES = ["histogram", "kernel", "linear", "trees.boosted"]  # the defaults, without R's
+# The defaults, without those of R.
+_FAMILIES = ["additive", "histogram", "kernel", "linear", "trees.boosted"]
 _SAMPLES = "--mixture mixture.parquet --reference reference.parquet"
 _COMMANDS = {
     "estimate": f"estimate {_SAMPLES}",

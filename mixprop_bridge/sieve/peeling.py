@@ -62,7 +62,9 @@ def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = 
         (fits,) = panel.teach(f"ordering, round {number}", [lesson], names)
         own_fits = own_fits or fits
         record.add(~revealed, fits)
-        queue = hidden[np.lexsort((rng.random(len(hidden)), record.blend(steering.weights)[hidden]))]
+        queue = hidden[
+            np.lexsort((rng.random(len(hidden)), record.blend(steering.weights)[hidden]))
+        ]
         # A stopping time: whether a row is placed now depends only on the labels before it.
         placed = queue[: np.searchsorted(is_reference[queue].cumsum(), due) + 1]
         places[placed] = revealed.sum() + np.arange(len(placed))

@@ -22,9 +22,11 @@ def fit(training: mp.Training) -> mp.Scorer:
 
     def design(features: mp.Features) -> NDArray[Any]:
         rows = screen(features)
-        return np.hstack([rows, *(0.6 * np.tanh(1.5 * (rows[:, bent] - k)) for k in knots[:, bent])])
+        return np.hstack(
+            [rows, *(0.6 * np.tanh(1.5 * (rows[:, bent] - k)) for k in knots[:, bent])]
+        )
 
-    # All the terms of one column share a ridge, so a column that says nothing fades out whole.
+    # All the terms of one column share a ridge, which is stiffer for a column that says little.
     sources = training.features.matrix_sources[screen.kept]
     groups = np.append(sources, np.tile(sources[bent], _N_BENDS))
     weights, intercept = fit_logistic(design(training.features), training, 3, groups)

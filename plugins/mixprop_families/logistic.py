@@ -41,7 +41,7 @@ def fit_logistic(
     design: NDArray[Any],
     training: mp.Training,
     penalty: float,
-    groups: NDArray[np.intp] | None = None,
+    groups: NDArray[Any] | None = None,
 ) -> tuple[NDArray[Any], float]:
     """Return the weights and the intercept, by Fisher scoring with a ridge that tunes itself.
 
@@ -67,7 +67,7 @@ def fit_logistic(
 
 
 def _likeliest_ridge(
-    determined: NDArray[Any], squares: NDArray[Any], first: float, groups: NDArray[np.intp] | None
+    determined: NDArray[Any], squares: NDArray[Any], first: float, groups: NDArray[Any] | None
 ) -> NDArray[Any]:
     """Step towards the highest marginal likelihood: degrees of freedom over squared weights."""
     common = (determined.sum() + _FAITH) / (squares.sum() + _FAITH / first)
