@@ -14,6 +14,7 @@ from mixprop_bridge.host.family import Family
 from mixprop_bridge.sieve.blend import Blend, Weights
 from mixprop_bridge.sieve.bound import upper_bound
 from mixprop_bridge.sieve.calibration import Calibration
+from mixprop_bridge.sieve.consensus import consensus_estimate
 from mixprop_bridge.sieve.panel import open_panel
 from mixprop_bridge.sieve.point import point_estimate
 from mixprop_bridge.sieve.pool import Pool
@@ -108,8 +109,10 @@ def conclude(
     panel, fit, is_reference = study.panel, study.fit, study.pool.is_reference
     if counts is None:
         order, held_out = study.orders.blend, Tally.from_scores(fit.scores, is_reference)
+        estimate = consensus_estimate(fit.scores, is_reference, order)
     else:
         order = held_out = Tally.from_counts(counts[0][::-1], counts[1][::-1])
+        estimate = point_estimate(held_out)
     deltas = split_budget(settings.delta, panel.families)
     orders = {BLEND: order, **study.orders.families}
     names = [name for name in orders if name not in panel.failures]
@@ -118,7 +121,6 @@ def conclude(
         return upper_bound(orders[name], deltas[name], panel.streams.rng("bound", name))
 
     bounds = dict(zip(names, panel.workers.map(bound, names), strict=True))
-    estimate = point_estimate(held_out)
     kappa = min(estimate, *bounds.values())
     if counts is None:
         pooled = fit.scores[is_reference], fit.scores[~is_reference]

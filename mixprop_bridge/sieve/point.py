@@ -7,6 +7,7 @@ overlap, F(u)/u never quite levels off; following G down to u = 0 removes part o
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from mixprop_bridge.data.arrays import Floats
@@ -21,7 +22,12 @@ _OVERDISPERSION = 1.5  # cross-fitted scores depend on one another
 
 
 def point_estimate(tally: Tally) -> float:
-    """Return the posterior median of κ, under a uniform prior."""
+    """Return the posterior median of κ."""
+    return float(posterior_quantiles(tally, 0.5))
+
+
+def posterior_quantiles(tally: Tally, levels: ArrayLike) -> Floats:
+    """Return quantiles of κ, under a uniform prior. They rest on the model and prove nothing."""
     n0, n1 = tally.n_reference, tally.n_mixture
     ranks, shares = _cuts(tally)
     above = tally.mixture_above(ranks)
@@ -50,7 +56,7 @@ def point_estimate(tally: Tally) -> float:
     edges = np.linspace(low, min(1, lowest + 4 * error), _N_STEPS + 1)
     low, high = np.interp([1e-3, 1 - 1e-3], posterior(edges), edges)
     edges = np.linspace(low, high, _N_STEPS + 1)
-    return float(np.interp(0.5, posterior(edges), edges))
+    return np.asarray(np.interp(np.asarray(levels), posterior(edges), edges))
 
 
 def _cuts(tally: Tally) -> tuple[Floats, Floats]:
@@ -75,7 +81,7 @@ def _lowest_ratio(above: Floats, shares: Floats, n0: float, n1: int) -> tuple[fl
 
 def _shapes(shares: Floats, corners: Floats) -> Floats:
     """G at each share, for each draw from the prior."""
-    weight, near, far, spread, corner, kind = _prior_draws()
+    weight, near, far, spread, corner, kind = prior_draws()
     z = ndtri(shares)
     near_part = ndtr((z - (0.3 + 3.7 * near)) / 0.6**spread)
     overlapping = weight * near_part + (1 - weight) * ndtr(z - (1.3 + 5 * far))
@@ -96,7 +102,7 @@ def _corners(tally: Tally) -> Floats:
 
 
 @cache
-def _prior_draws() -> Floats:
+def prior_draws() -> Floats:
     """Six evenly spread uniforms for each shape, by a Kronecker sequence."""
     steps = np.sqrt([2, 3, 5, 7, 11, 13])[:, None, None]
     return np.asarray(steps * np.arange(1, _N_SHAPES + 1)[:, None] % 1)
