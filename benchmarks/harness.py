@@ -3,8 +3,15 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import mixprop_bridge as mp
+
+# The default families less R's, so that a figure is the same on a machine with R and one without.
+FAMILIES = ["additive", "histogram", "kernel", "linear", "trees.boosted"]
+estimate = partial(mp.estimate, families=FAMILIES)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ def scored(kappa, shift, n=1000):
 
 @pytest.mark.parametrize("kappa", [0, 0.1, 0.5, 0.9])
 def test_a_gap_between_the_classes_gives_the_share_above_it(kappa):
-    assert estimate_from_values(*scored(kappa, shift=40)) == pytest.approx(kappa, abs=0.005 + 0.02 * kappa)
+    assert estimate_from_values(*scored(kappa, shift=40)) == pytest.approx(
+        kappa, abs=0.005 + 0.02 * kappa
+    )
 
 
 def test_the_values_may_be_on_any_linear_scale():

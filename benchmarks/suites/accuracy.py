@@ -7,8 +7,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import Options, estimate, timed
 from benchmarks.tasks import Task, load_tasks
 
 _SEEDS = (0, 1, 2)
@@ -30,7 +29,7 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _ours(task: Task, seed: int) -> dict:
-    timing = timed(lambda: mp.estimate(mixture=task.mixture, reference=task.reference, rng=seed))
+    timing = timed(lambda: estimate(mixture=task.mixture, reference=task.reference, rng=seed))
     result = timing.value
     return {
         "task": task.id,

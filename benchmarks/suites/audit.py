@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options
+from benchmarks.harness import FAMILIES, Options
 from benchmarks.suites._classes import coded_table, good_learner, one_hot
 
 TABLES = ("wdbc", "phoneme", "splice", "vehicle", "satimage", "segment", "penbased")
@@ -61,7 +61,7 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
     for name in TABLES[: 1 if options.quick else None]:
         for noise in NOISES:
             table, truth, labels = plant(name, noise)
-            audit = mp.audit_labels(table, labels)
+            audit = mp.audit_labels(table, labels, families=FAMILIES)
             found = audit.n_wrong, audit.flip_rates.to_numpy(), audit.rows["p_wrong"]
             ours[name, noise] = errors(truth, labels, *found)
             theirs[name, noise] = errors(truth, labels, *by_cleanlab(table, labels))

@@ -17,13 +17,11 @@ import pandas as pd
 from scipy import sparse
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import FAMILIES, Options, timed
 from benchmarks.suites._r import install_r_package, run_r
 from mixprop_families.r.session import why_unavailable
 
 _SHAPES = ("numeric", "wide", "sparse", "categorical")
-# The defaults, without those of R.
-_FAMILIES = ["additive", "histogram", "kernel", "linear", "trees.boosted"]
 _SAMPLES = "--mixture mixture.parquet --reference reference.parquet"
 _COMMANDS = {
     "estimate": f"estimate {_SAMPLES}",
@@ -107,7 +105,7 @@ def _peer(data: _Data) -> None:
 
 def _in_python(data: _Data) -> dict[str, Callable[[], Any]]:
     reference, mixture, labelled, y, baseline = data
-    quiet = {"families": _FAMILIES, "progress": False}
+    quiet = {"families": FAMILIES, "progress": False}
     scores = np.random.default_rng(1).random(len(y)) ** np.where(y, 1, 2)
     return {
         "estimate": partial(mp.estimate, mixture=mixture, reference=reference, **quiet),
@@ -118,7 +116,7 @@ def _in_python(data: _Data) -> dict[str, Callable[[], Any]]:
             mixture
         ),
         "PUClassifier": lambda: (
-            mp.PUClassifier(families=_FAMILIES).fit(labelled, y).predict(mixture)
+            mp.PUClassifier(families=FAMILIES).fit(labelled, y).predict(mixture)
         ),
         "estimate_from_scores": partial(
             mp.estimate_from_scores, mixture=scores[~y], reference=scores[y]
@@ -131,7 +129,7 @@ def _on_command_line(data: _Data, calls: list[str], folder: Path) -> dict[str, f
     tables |= dict(zip("abc", data.baseline, strict=True))
     for name, table in (tables | {"labelled": data.labelled.assign(y=data.y)}).items():
         table.to_parquet(folder / f"{name}.parquet")
-    families = [f"--family={name}" for name in _FAMILIES]
+    families = [f"--family={name}" for name in FAMILIES]
 
     def seconds(command: str) -> float:
         words = [sys.executable, "-m", "mixprop_bridge", *command.split(), *families]
@@ -144,5 +142,5 @@ def _on_command_line(data: _Data, calls: list[str], folder: Path) -> dict[str, f
 
 def _in_r(shape: str, n_rows: int, calls: list[str], folder: Path) -> dict[str, float]:
     script = Path(__file__).with_suffix(".R")
-    printed = run_r(folder, "Rscript", str(script), shape, str(n_rows), ",".join(_FAMILIES), *calls)
+    printed = run_r(folder, "Rscript", str(script), shape, str(n_rows), ",".join(FAMILIES), *calls)
     return dict(zip(calls, map(float, printed.split()), strict=True))

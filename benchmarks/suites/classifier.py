@@ -19,7 +19,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options
+from benchmarks.harness import FAMILIES, Options, estimate
 from benchmarks.tasks import Task, load_tasks
 
 _N_TASKS = 22
@@ -77,9 +77,12 @@ def _errors(task: Task) -> pd.DataFrame:
             return (model.fit(X[train], y[train]).predict(X) > 0) != truth
 
     # With κ = 0 the labels are taken as true. The prior is the mixture's, as for the noisy fit.
-    clean = mp.PUClassifier(kappa=0, prior=task.kappa, n_jobs=1)
+    clean = mp.PUClassifier(kappa=0, prior=task.kappa, families=FAMILIES, n_jobs=1)
     outcomes = {
-        _OURS: (wrong(mp.PUClassifier(n_jobs=1), table, labels), wrong(clean, table, truth))
+        _OURS: (
+            wrong(mp.PUClassifier(families=FAMILIES, n_jobs=1), table, labels),
+            wrong(clean, table, truth),
+        )
     }
     supervised: dict[Callable[[], Any], np.ndarray] = {}
     for name, (peer, learner) in _peers(labels[train], task.kappa).items():
@@ -132,7 +135,7 @@ def _peers(labels: np.ndarray, kappa: float) -> dict[str, tuple[Any, Callable[[]
 
 def _estimate(task: Task) -> tuple[dict[str, float], np.ndarray]:
     """Return one task's errors, and `p_reference`. The AUC is that of the held-out scores."""
-    result = mp.estimate(mixture=task.mixture, reference=task.reference, n_jobs=1)
+    result = estimate(mixture=task.mixture, reference=task.reference, n_jobs=1)
     probabilities = result.rows["p_reference"].to_numpy()
     reference, mixture = result.evidence.reference_scores, result.evidence.mixture_scores
     labels, scores = np.repeat([1, 0], [len(reference), len(mixture)]), np.r_[reference, mixture]

@@ -14,8 +14,7 @@ import pandas as pd
 import psutil
 from distributed import Client, LocalCluster
 
-import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import Options, estimate, timed
 
 SIZES = (5_000_000, 50_000_000)
 QUICK_SIZES = (1_000_000,)
@@ -51,7 +50,7 @@ def _measure(n_rows: int) -> dict[str, float]:
             "mixture": _write(Path(folder, "mixture"), n_rows - n_rows // 5, KAPPA),
         }
         workers = set(client.run(_process_id).values())
-        result, _, seconds = timed(partial(mp.estimate, **tables, progress=False))
+        result, _, seconds = timed(partial(estimate, **tables, progress=False))
         peak = max(client.run(_peak_bytes).values())
         # The peer only reads: it is the least that any pass over these files can cost.
         reading = sum(timed(table.sum().compute).wall for table in tables.values())

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import FAMILIES, Options, estimate, timed
 from mixprop_bridge.views.plots import style
 
 KAPPA = 0.4
@@ -79,8 +79,8 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
 def _measure(problem: Problem, n: int, seed: int) -> dict[str, float]:
     x, y = problem.draw(n, np.random.default_rng([n, seed]))
     samples = {"reference": x[:n], "mixture": x[n:], "progress": False}
-    exact = mp.estimate(**samples)
-    sieve = timed(lambda: mp.estimate(**samples, method="vc"))
+    exact = estimate(**samples)
+    sieve = timed(lambda: estimate(**samples, method="vc"))
     predicted = problem.bayes_rule(x)
     return {
         "n": n,
@@ -92,7 +92,7 @@ def _measure(problem: Problem, n: int, seed: int) -> dict[str, float]:
         "corrected R1": mp.metrics.corrected_r1(y, predicted, kappa=exact.kappa),
         "uncorrected R1": predicted[n:].mean(),
         "Bayes risk": problem.risk(problem.bayes_rule),
-        "classifier's risk": problem.risk(mp.PUClassifier().fit(x, y).predict),
+        "classifier's risk": problem.risk(mp.PUClassifier(families=FAMILIES).fit(x, y).predict),
         "VC seconds": sieve.wall,
     }
 

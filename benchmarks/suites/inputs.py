@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import Options, estimate, timed
 from benchmarks.tasks import Task, load_tasks
 from mixprop_bridge.data.copies import find_copies
 from mixprop_bridge.data.hashing import take_census
@@ -49,7 +49,7 @@ def _clean(task: Task) -> dict[str, bool]:
     result = None
     # The screens depend on the estimate only where it is low.
     if task.kappa < 2 * LOW_KAPPA or find_suspects(samples, census, task.kappa):
-        result = mp.estimate(mixture=task.mixture, reference=task.reference)
+        result = estimate(mixture=task.mixture, reference=task.reference)
     suspect = result and find_suspects(samples, census, result.kappa)
     has_copies = find_copies(census) is not None
     return {
@@ -91,7 +91,7 @@ def _spoilt(task: Task, fault: str, spoil: Spoil) -> dict:
     kappa = mixture.pop("truth").mean()
     row = {"fault": fault, "refused": False}
     try:
-        result = mp.estimate(mixture=mixture, reference=reference)
+        result = estimate(mixture=mixture, reference=reference)
     except mp.InputError:
         return row | {"refused": True}
     second = result.doubts[0] if result.doubts else None

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import ks_2samp
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import FAMILIES, Options, estimate, timed
 from benchmarks.tasks import keel_table
 
 TABLES = ("letter", "penbased", "satimage", "optdigits", "segment", "texture")
@@ -81,9 +81,9 @@ def _measure(scene: Scene, seed: int) -> dict[str, float]:
     rng = np.random.default_rng(seed)
     baseline, ordinary = scene.batches[:N_BASELINE], scene.batches[N_BASELINE:]
     spoilt = [spoil(batch, scene.novel, rng) for batch in ordinary]
-    monitor = mp.Monitor(reference=scene.reference, baseline=baseline, n_jobs=1)
+    monitor = mp.Monitor(reference=scene.reference, baseline=baseline, families=FAMILIES, n_jobs=1)
     checks = timed(lambda: [monitor.check(batch).alarm for batch in spoilt])
-    estimate = timed(lambda: mp.estimate(mixture=spoilt[0], reference=scene.reference, n_jobs=1))
+    whole = timed(lambda: estimate(mixture=spoilt[0], reference=scene.reference, n_jobs=1))
     peer_usual, peer_ordinary, peer_spoilt = (
         np.array([_bonferroni(batch, scene.reference) for batch in batches])
         for batches in (baseline, ordinary, spoilt)
@@ -94,7 +94,7 @@ def _measure(scene: Scene, seed: int) -> dict[str, float]:
         "found": np.mean(checks.value),
         "KS found": np.mean(peer_spoilt <= 0.05),
         "KS found, set by the baseline": np.mean(peer_spoilt < peer_usual.min()),
-        "check / estimate, CPU": checks.cpu / len(spoilt) / estimate.cpu,
+        "check / estimate, CPU": checks.cpu / len(spoilt) / whole.cpu,
     }
 
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import FAMILIES, Options, timed
 from benchmarks.tasks import Task, keel_table, load_tasks
 
 FDR = 0.1
@@ -62,7 +62,9 @@ def _measure(task: Task) -> Iterator[dict[str, object]]:
     masked = rows[is_masked]
 
     def ours() -> np.ndarray:
-        result = mp.find_novelties(mixture=task.mixture, reference=task.reference, n_jobs=1)
+        result = mp.find_novelties(
+            mixture=task.mixture, reference=task.reference, n_jobs=1, families=FAMILIES
+        )
         return result.rows["novel"].to_numpy()
 
     def adadetect(model) -> np.ndarray:

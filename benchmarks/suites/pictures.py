@@ -6,12 +6,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options
+from benchmarks.harness import Options, estimate
 
 
 def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
     reference, mixture, truth = mp.datasets.breast_cancer()
-    result = mp.estimate(mixture=mixture, reference=reference)
+    result = estimate(mixture=mixture, reference=reference)
 
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     result.plot(figure.subplots())

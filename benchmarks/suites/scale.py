@@ -9,8 +9,7 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-import mixprop_bridge as mp
-from benchmarks.harness import Options, timed
+from benchmarks.harness import Options, estimate, timed
 
 _N_COLUMNS = 20
 _KAPPA = 0.4
@@ -18,7 +17,7 @@ _KAPPA = 0.4
 
 def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
     middle = 120_000 if options.quick else 10**6
-    mp.estimate(**_samples(1000))  # loads the plugins, which is start-up and not work
+    estimate(**_samples(1000))  # loads the plugins, which is start-up and not work
     sizes = [middle] if options.quick else [middle // 10, middle, middle * 10]
     yield "Growth with the rows", pd.DataFrame({size: _measure(size) for size in sizes}).T
     yield f"{middle:,} × {_N_COLUMNS}, to 5-fold histogram boosting", _against_peer(middle)
@@ -34,9 +33,9 @@ def _samples(n_rows: int, seed: int = 0) -> dict[str, np.ndarray]:
 
 def _measure(n_rows: int) -> dict[str, float]:
     samples = _samples(n_rows)
-    timing = timed(partial(mp.estimate, **samples))
+    timing = timed(partial(estimate, **samples))
     tracemalloc.start()
-    mp.estimate(**samples)
+    estimate(**samples)
     added = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return {
@@ -50,7 +49,7 @@ def _measure(n_rows: int) -> dict[str, float]:
 
 def _against_peer(n_rows: int) -> pd.DataFrame:
     samples = _samples(n_rows, seed=1)
-    one, two = (timed(partial(mp.estimate, **samples, n_jobs=n_jobs)) for n_jobs in (1, 2))
+    one, two = (timed(partial(estimate, **samples, n_jobs=n_jobs)) for n_jobs in (1, 2))
     rows = np.concatenate([samples["reference"], samples["mixture"]])
     is_reference = np.arange(n_rows) < len(samples["reference"])
     model, folds = (

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options
+from benchmarks.harness import FAMILIES, Options
 from benchmarks.suites._classes import coded_table, draw, good_learner, one_hot
 
 TABLES = ("splice", "contraceptive", "vehicle", "satimage", "segment", "penbased")
@@ -69,10 +69,10 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
                 case = plant(name, has_unseen, seed)
                 X, y = case.table.iloc[case.labelled], case.classes[case.labelled]
                 batch = case.table.iloc[case.batch]
-                found = mp.class_shares(X, y, mixture=batch)
+                found = mp.class_shares(X, y, mixture=batch, families=FAMILIES)
                 shares = {"ours": np.r_[found.shares, found.unseen]}
                 if not has_unseen:
-                    told = mp.class_shares(X, y, mixture=batch, all_known=True)
+                    told = mp.class_shares(X, y, mixture=batch, all_known=True, families=FAMILIES)
                     shares["ours, all_known"] = np.r_[told.shares, 0]
                 errors[name, seed] = {
                     method: np.abs(guess - case.truth).sum() / 2

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options
+from benchmarks.harness import FAMILIES, Options, estimate
 from benchmarks.tasks import Task, load_tasks
 
 _N_NOISE_COLUMNS = 1000
@@ -15,7 +15,7 @@ _N_USELESS = 20
 
 def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
     demo, seeds = mp.datasets.breast_cancer(), range(3 if options.quick else 20)
-    results = [mp.estimate(mixture=demo.mixture, reference=demo.reference, rng=s) for s in seeds]
+    results = [estimate(mixture=demo.mixture, reference=demo.reference, rng=s) for s in seeds]
     figures = pd.DataFrame({"kappa": r.kappa, "upper": r.upper} for r in results)
     yield f"The demo over {len(seeds)} seeds", figures.agg(["mean", "std", np.ptp]).T
 
@@ -30,13 +30,12 @@ def _bounds(task: Task) -> dict[str, float]:
     rng = np.random.default_rng(task.id)
     plain = {"mixture": task.mixture, "reference": task.reference}
     noisy = {name: _with_noise(table, rng) for name, table in plain.items()}
-    result = mp.estimate(**plain)
-    crowd = [*result.run.providers, *map(_useless, range(_N_USELESS))]
+    crowd = [*FAMILIES, *map(_useless, range(_N_USELESS))]
     return {
         "κ": task.kappa,
-        "as it is": result.upper,
-        f"{_N_NOISE_COLUMNS:,} noise columns": mp.estimate(**noisy).upper,
-        f"{_N_USELESS} useless families": mp.estimate(**plain, families=crowd).upper,
+        "as it is": estimate(**plain).upper,
+        f"{_N_NOISE_COLUMNS:,} noise columns": estimate(**noisy).upper,
+        f"{_N_USELESS} useless families": estimate(**plain, families=crowd).upper,
     }
 
 

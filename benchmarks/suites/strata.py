@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import mixprop_bridge as mp
-from benchmarks.harness import Options
+from benchmarks.harness import Options, estimate
 from benchmarks.suites._classes import coded_table, draw
 from benchmarks.tasks import load_tasks
 
@@ -45,9 +45,9 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
             reference, mixture, truth = plant(name, kappa)
             bare = reference.drop(columns="subtype")
             results = {
-                "plain": mp.estimate(mixture=mixture, reference=bare),
-                "column": mp.estimate(mixture=mixture, reference=reference, strata="subtype"),
-                "auto": mp.estimate(mixture=mixture, reference=bare, strata="auto"),
+                "plain": estimate(mixture=mixture, reference=bare),
+                "column": estimate(mixture=mixture, reference=reference, strata="subtype"),
+                "auto": estimate(mixture=mixture, reference=bare, strata="auto"),
             }
             errors[name, kappa] = {way: abs(it.kappa - truth) for way, it in results.items()}
             covered[name, kappa] = {way: it.upper >= truth for way, it in results.items()}
@@ -59,7 +59,7 @@ def run(options: Options) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "Biased labelling by subtype: error in κ", table
 
     false_notes = [
-        is_flagged(mp.estimate(mixture=task.mixture, reference=task.reference))
+        is_flagged(estimate(mixture=task.mixture, reference=task.reference))
         for task in load_tasks(options.folder)[: 2 if options.quick else None]
     ]
     yield (
