@@ -65,3 +65,11 @@ def test_the_common_scale_keeps_the_order(stretch):
     scaled = standardised(stretch(np.linspace(-3, 3, 500)))
     assert (np.diff(scaled) > 0).all()
     assert (scaled.mean(), scaled.std()) == pytest.approx((0, 1))
+
+
+@pytest.mark.parametrize(
+    ("sizes", "counted"), [((20, 20), (16, 16)), ((120, 600), (100, 560)), ((600, 120), (500, 100))]
+)
+def test_few_rows_are_kept_from_the_count(sizes, counted):
+    order = mp.estimate(**normals(0.4, *sizes)[0], families=[MEANS]).evidence.order
+    assert (order.n_reference, order.n_mixture) == counted

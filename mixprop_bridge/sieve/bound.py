@@ -7,7 +7,7 @@ import numpy as np
 from mixprop_bridge.data.arrays import Floats
 from mixprop_bridge.sieve.tally import Tally
 
-_SHARES = (0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99)
+_SHARES = (0.02, 0.08, *(1 - np.linspace(0.9, 0.12, 14) ** 2))  # closer together towards 1
 _MAX_DRAWS = 500_000
 
 
@@ -25,7 +25,7 @@ def upper_bound(tally: Tally, delta: float, rng: np.random.Generator) -> float:
     extreme = _limit(tally.mixture_above(ranks, rng), shares, n0, n1).min()
     counts = np.maximum.accumulate(_largest_counts(extreme, shares, n0, n1))
 
-    n_draws = min(max(4000, ceil(4 / delta)), _MAX_DRAWS)
+    n_draws = min(max(4000, ceil(2 / delta)), _MAX_DRAWS)
     place = ceil((n_draws + 1) * (1 - delta))
     if counts[-1] >= n1 or place > n_draws:
         return 1.0

@@ -1,4 +1,4 @@
-"""The estimate from a pool: the mean of three readings of κ, whose errors partly cancel."""
+"""The estimate from a pool: a mean of three readings of κ, whose errors partly cancel."""
 
 import numpy as np
 from scipy.special import expit
@@ -7,6 +7,7 @@ from mixprop_bridge.data.arrays import Floats, Mask
 from mixprop_bridge.sieve.point import point_estimate, posterior_quantiles, prior_draws
 from mixprop_bridge.sieve.tally import Tally
 
+_WEIGHTS = (2, 2, 1)  # the peeled order's learners had fewer labels
 _N_BINS = 20
 _TEMPERATURE = 3.5  # flattens the likelihood, since no curve of the prior is quite right
 
@@ -20,7 +21,7 @@ def consensus_estimate(scores: Floats, is_reference: Mask, peeled: Tally) -> flo
     ranks = Tally.from_scores(scores, is_reference)
     low, median, high = posterior_quantiles(ranks, [0.16, 0.5, 0.84])
     readings = [median, estimate_from_values(scores, is_reference), point_estimate(peeled)]
-    return float(np.clip(readings, low, high).mean())
+    return float(np.average(np.clip(readings, low, high), weights=_WEIGHTS))
 
 
 def estimate_from_values(scores: Floats, is_reference: Mask) -> float:
@@ -35,7 +36,8 @@ def estimate_from_values(scores: Floats, is_reference: Mask) -> float:
     labelled = np.minimum(purity * np.minimum(n0 / n_pure, 1)[:, None], 1 - 1e-6)
     fit = (np.log(labelled) @ references + np.log1p(-labelled) @ (rows - references)) / _TEMPERATURE
     kappas = ((n_pure - n0) / (rows.sum() - n0)).clip(0, 1)
-    return float(np.quantile(kappas, 0.5, weights=np.exp(fit - fit.max()), method="inverted_cdf"))
+    mass = np.exp(fit - fit.max()) / n_pure**2  # the prior leans towards fewer pure rows
+    return float(np.quantile(kappas, 0.5, weights=mass, method="inverted_cdf"))
 
 
 def _binned(scores: Floats, is_reference: Mask) -> tuple[Floats, Floats, Floats]:
@@ -52,7 +54,7 @@ def _binned(scores: Floats, is_reference: Mask) -> tuple[Floats, Floats, Floats]
 def _purity_curves(heights: Floats) -> Floats:
     """h in each bin, for each draw from the prior: a soft step plus a ramp, and 1 at the top."""
     uniforms = prior_draws()
-    middle, width, ramp = 0.92 * uniforms[0], 0.015 * np.exp(4 * uniforms[1]), 0.9 * uniforms[2]
+    middle, width, ramp = 0.92 * uniforms[0], 0.015 * np.exp(4 * uniforms[1]), 0.6 * uniforms[2]
     step = expit((heights - middle) / width)
     curves = (1 - ramp) * step + ramp * np.sqrt(heights)
     return np.asarray(curves / curves[:, -1:] + 1e-4 * (1 - heights))

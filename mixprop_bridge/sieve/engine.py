@@ -25,7 +25,7 @@ from mixprop_bridge.sieve.study import Plan, Study
 from mixprop_bridge.sieve.tally import Tally
 
 BLEND = "blend"
-BLEND_SHARE = 0.9
+BLEND_SHARE = 0.95
 
 Counts: TypeAlias = tuple[Ints, Ints]
 """The reference's and the mixture's rows in each of a study's bins."""

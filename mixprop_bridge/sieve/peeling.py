@@ -10,15 +10,12 @@ from mixprop_bridge.data.features import Features
 from mixprop_bridge.sieve.blend import Weights, standardised
 from mixprop_bridge.sieve.crossfit import pilot_scores
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel
-from mixprop_bridge.sieve.pool import deal
 from mixprop_bridge.sieve.steering import Steering, steer
 from mixprop_bridge.sieve.tally import Tally
 
 _REVEAL_ONE_IN = 6
-# A round ends once this share of the counted reference rows has been placed. Such a row is a
-# mistake to learn from, so the rounds crowd at the edge of the class whatever κ is.
-_MILESTONES = (0.002, 0.008, 0.02, 0.04, 0.07, 0.11, 0.16, 0.23, 0.32, 0.43, 0.56, 0.7)
-_MANY_ROWS = 10_000  # beyond these, fits are slow and one more round teaches little
+_MIXTURE_PER_REFERENCE = 2
+_FEWEST_ROUNDS, _MOST_ROUNDS, _ROUNDS_AT_4000_ROWS = 4, 28, 12
 _REFITS_PER_ROUND = 2
 _SECOND_CHANCE = 0.4  # weight that all families share when refits are handed out
 
@@ -42,7 +39,7 @@ def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = 
     A few families are refitted after each milestone, or none if `refit` is false.
     """
     rng = panel.streams.rng("peeling")
-    revealed = deal(is_reference, _REVEAL_ONE_IN, rng) == 0
+    revealed = _first_revealed(is_reference, rng)
     counted = ~revealed
     features.matrix  # noqa: B018  # Encoded once here, and sliced from now on.
     pilot = pilot_scores(panel, features.take(revealed), is_reference[revealed])
@@ -50,8 +47,8 @@ def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = 
 
     places = np.zeros(len(features))
     own_fits: dict[str, Fit] = {}
-    milestones = _MILESTONES if len(features) <= _MANY_ROWS else _MILESTONES[1::3]
-    for number, milestone in enumerate([*(milestones if refit else ()), np.inf], start=1):
+    milestones = _milestones(len(features)) if refit else np.empty(0)
+    for number, milestone in enumerate([*milestones, np.inf], start=1):
         hidden = np.flatnonzero(~revealed)
         due = milestone * is_reference[counted].sum() - is_reference[counted & revealed].sum()
         if due <= 0 or not len(hidden):
@@ -62,9 +59,8 @@ def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = 
         (fits,) = panel.teach(f"ordering, round {number}", [lesson], names)
         own_fits = own_fits or fits
         record.add(~revealed, fits)
-        queue = hidden[
-            np.lexsort((rng.random(len(hidden)), record.blend(steering.weights)[hidden]))
-        ]
+        scores = record.blend(steering.weights)[hidden]
+        queue = hidden[np.lexsort((rng.random(len(hidden)), scores))]
         # A stopping time: whether a row is placed now depends only on the labels before it.
         placed = queue[: np.searchsorted(is_reference[queue].cumsum(), due) + 1]
         places[placed] = revealed.sum() + np.arange(len(placed))
@@ -76,6 +72,28 @@ def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = 
         {name: Tally.from_scores(fit.scores, labels) for name, fit in own_fits.items()},
         record.steering(revealed, is_reference),
     )
+
+
+def _first_revealed(is_reference: Mask, rng: np.random.Generator) -> Mask:
+    """Draw the rows that only train. Few are from the mixture, which peeling reveals anyway."""
+    reference, mixture = (
+        rng.permutation(np.flatnonzero(rows))[::_REVEAL_ONE_IN]
+        for rows in (is_reference, ~is_reference)
+    )
+    revealed = np.zeros(len(is_reference), dtype=np.bool_)
+    revealed[reference] = revealed[mixture[: _MIXTURE_PER_REFERENCE * len(reference)]] = True
+    return revealed
+
+
+def _milestones(n_rows: int) -> Floats:
+    """The shares of the counted reference rows that have been placed when each round ends.
+
+    Such a row is a mistake to learn from, so the rounds crowd at the edge of the class whatever κ
+    is. On many rows fits are slow, and one more round teaches little.
+    """
+    n_rounds = round(_ROUNDS_AT_4000_ROWS * np.sqrt(4000 / n_rows))
+    steps = np.linspace(0, 1, 1 + np.clip(n_rounds, _FEWEST_ROUNDS, _MOST_ROUNDS))[1:]
+    return np.asarray(0.7 * steps**2.6)
 
 
 class _Record:
