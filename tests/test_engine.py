@@ -68,7 +68,8 @@ def test_the_common_scale_keeps_the_order(stretch):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "counted"), [((20, 20), (16, 16)), ((120, 600), (100, 560)), ((600, 120), (500, 100))]
+    ("sizes", "counted"),
+    [((20, 2400), (16, 2300)), ((120, 600), (100, 560)), ((600, 120), (500, 100))],
 )
 def test_few_rows_are_kept_from_the_count(sizes, counted):
     order = mp.estimate(**normals(0.4, *sizes)[0], families=[MEANS]).evidence.order

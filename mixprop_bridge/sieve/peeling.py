@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -13,8 +14,7 @@ from mixprop_bridge.sieve.panel import Fit, Lesson, Panel
 from mixprop_bridge.sieve.steering import Steering, steer
 from mixprop_bridge.sieve.tally import Tally
 
-_REVEAL_ONE_IN = 6
-_MIXTURE_PER_REFERENCE = 2
+_REVEAL_ONE_IN, _FEWEST_ONE_IN = 6, 24
 _FEWEST_ROUNDS, _MOST_ROUNDS, _ROUNDS_AT_4000_ROWS = 4, 28, 12
 _REFITS_PER_ROUND = 2
 _SECOND_CHANCE = 0.4  # weight that all families share when refits are handed out
@@ -76,12 +76,13 @@ def peel(panel: Panel, features: Features, is_reference: Mask, *, refit: bool = 
 
 def _first_revealed(is_reference: Mask, rng: np.random.Generator) -> Mask:
     """Draw the rows that only train. Few are from the mixture, which peeling reveals anyway."""
-    reference, mixture = (
-        rng.permutation(np.flatnonzero(rows))[::_REVEAL_ONE_IN]
-        for rows in (is_reference, ~is_reference)
-    )
+    reference, mixture = np.flatnonzero(is_reference), np.flatnonzero(~is_reference)
+    n_reference = ceil(len(reference) / _REVEAL_ONE_IN)
+    fewest, most = len(mixture) // _FEWEST_ONE_IN, ceil(len(mixture) / _REVEAL_ONE_IN)
+    n_mixture = np.clip(2 * n_reference, fewest, most)
     revealed = np.zeros(len(is_reference), dtype=np.bool_)
-    revealed[reference] = revealed[mixture[: _MIXTURE_PER_REFERENCE * len(reference)]] = True
+    revealed[rng.permutation(reference)[:n_reference]] = True
+    revealed[rng.permutation(mixture)[:n_mixture]] = True
     return revealed
 
 
