@@ -1,9 +1,12 @@
 """Nearest neighbours against a table of all distances."""
 
+import pickle
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from mixprop_bridge.sieve.novelty.isolation import _N_AROUND, Isolation
 from mixprop_bridge.sieve.novelty.neighbours import Atlas, nearest
 
 
@@ -34,3 +37,13 @@ def test_an_atlas_never_misses_an_equal_row(n_values, width):
     known = np.random.default_rng(0).integers(n_values, size=(3000, width)).astype(float)
     _, positions = Atlas(known).nearest(known, 2)
     assert np.array_equal(known[positions[:, 0]], known)
+
+
+def test_a_scorer_that_was_saved_without_an_atlas_still_searches_every_row():
+    rows, known = np.split(np.random.default_rng(0).normal(size=(3300, 30)), [300])
+    saved = Isolation(known)
+    del saved._atlas
+    saved._known = saved._metric(known)
+    expected = saved._score(*nearest(saved._metric(rows), saved._known, _N_AROUND))
+    assert pickle.loads(pickle.dumps(saved))(rows) == pytest.approx(expected)
+    assert Isolation(known)(rows) != pytest.approx(expected)

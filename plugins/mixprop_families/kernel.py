@@ -20,7 +20,8 @@ _SURFACE_ROWS = 400
 _ROUNDNESS = 0.5
 _NEIGHBOURS = 3
 _CHANCE = 0.002  # that a reference-like row lies in a ball that is taken to hold only others
-_GAPS_AT_ONCE = 2**18  # few enough for the processor's cache, and enough to keep threads apart
+# Rows whose distances fit in the processor's cache. Smaller blocks make threads wait on each other.
+_BLOCK, _BLOCK_FOR_CENTRES = 256, 1024
 
 
 def fit_nystrom(training: mp.Training) -> mp.Scorer:
@@ -40,7 +41,7 @@ def fit_nystrom(training: mp.Training) -> mp.Scorer:
     heights = whiten @ weights
 
     def score(features: mp.Features) -> Rows:
-        blocks = _blocks(screen(features) * stretch, centres)
+        blocks = _blocks(screen(features) * stretch, _BLOCK_FOR_CENTRES)
         return probability(np.concatenate([_bumps(b, centres) @ heights for b in blocks]) + offset)
 
     return score
@@ -61,7 +62,7 @@ def fit_neighbours(training: mp.Training) -> mp.Scorer:
     in_ball = np.concatenate(
         [
             np.count_nonzero(to_mixture(block) < to_reference(block).min(1)[:, None], 1)
-            for block in _blocks(mixture, mixture)
+            for block in _blocks(mixture)
         ]
     )
     needed = 1 + np.log(_CHANCE) / np.log1p(-min(training.ceiling, 0.9))
@@ -123,7 +124,7 @@ def _gram(centres: Rows) -> Rows:
 def _nearness(rows: Rows, targets: Rows) -> Rows:
     """The mean distance from each row to its nearest few targets."""
     nearest, to_targets = [], _gaps_to(targets)
-    for block in _blocks(rows, targets):
+    for block in _blocks(rows):
         gaps, each, found = to_targets(block), np.arange(len(block)), []
         for _ in range(min(_NEIGHBOURS, len(targets))):
             found.append(gaps.argmin(axis=1))
@@ -133,9 +134,8 @@ def _nearness(rows: Rows, targets: Rows) -> Rows:
     return np.concatenate(nearest).astype(np.float64) + 1e-2
 
 
-def _blocks(rows: Rows, targets: Rows) -> list[Rows]:
-    step = 1 + _GAPS_AT_ONCE // len(targets)
-    return [rows[start : start + step] for start in range(0, len(rows), step)]
+def _blocks(rows: Rows, size: int = _BLOCK) -> list[Rows]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 @mp.hookimpl

@@ -1,5 +1,7 @@
 """How much farther from the reference a row lies than the reference rows around it do."""
 
+from typing import Any
+
 import numpy as np
 
 from mixprop_bridge.data.arrays import Floats, Ints
@@ -31,6 +33,12 @@ class Isolation:
         # Exact copies are no distance apart, and must not make all else look infinitely far.
         self._floor = 0.05 * self._spacing.mean() + 1e-6
         self.own_scores = self._score(distances[:, 1:], around[:, 1:])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A monitor of version 0.1 scored its reference by a full search, and so must its batches.
+        if "_known" in state:
+            state["_atlas"] = Atlas(state.pop("_known"), exact=True)
+        vars(self).update(state)
 
     def __call__(self, matrix: Floats) -> Floats:
         """Return a score that is higher for rows that are more like the reference."""

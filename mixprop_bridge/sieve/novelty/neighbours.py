@@ -35,10 +35,10 @@ class Atlas:
     Now and then it misses one for another that is nearly as near. It never misses an equal row.
     """
 
-    def __init__(self, known: Floats) -> None:
+    def __init__(self, known: Floats, *, exact: bool = False) -> None:
         self._known = known
         self._centres, self._searched = known[:1], [np.arange(len(known))]
-        if len(known) <= 3 * _N_SEARCHED:
+        if exact or len(known) <= 3 * _N_SEARCHED:
             return
         self._centres = known[:_N_REGIONS]
         for _ in range(_N_MOVES):
