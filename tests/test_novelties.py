@@ -167,6 +167,25 @@ def test_rows_that_repeat_by_chance_are_kept():
     assert result.rows["novel"][~is_ordinary].mean() > 0.9
 
 
+def coarse(share_ordinary):
+    rng = np.random.default_rng(0)
+    is_novel = rng.random(1000) >= share_ordinary
+    mixture = rng.integers(2, size=(1000, 2)) + 3 * is_novel[:, None]
+    return {"reference": rng.integers(2, size=(500, 2)), "mixture": mixture}, is_novel
+
+
+def test_a_reference_of_a_few_kinds_of_row_is_kept_whole_though_few_rows_match_it():
+    samples, is_novel = coarse(0.05)
+    result = find(samples)
+    assert result.n_reference == 500
+    assert result.rows["novel"][is_novel].all()
+
+
+def test_a_reference_of_a_few_kinds_of_row_that_nothing_matches_is_refused():
+    with pytest.raises(mp.InputError, match="too few distinct rows: 4"):
+        find(coarse(0)[0])
+
+
 def test_views(found):
     assert f"{found.n_novel} of 600 rows" in found.summary()
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["n_novel"] == found.n_novel

@@ -4,7 +4,7 @@ import numpy as np
 
 from mixprop_bridge.data.arrays import Ints, Values
 from mixprop_bridge.data.hashing import all_differ, plainly_distinct, row_hashes
-from mixprop_bridge.data.limits import MIN_ROWS
+from mixprop_bridge.data.limits import MIN_ROWS, check_size
 from mixprop_bridge.data.scan import dense_columns
 
 DROPPED = "Dropped {:,} reference rows that repeat other reference rows."
@@ -28,6 +28,7 @@ def without_repeats(reference: Values, others: list[Values]) -> tuple[Values, li
     if not are_repeated(own, other):
         return reference, []
     kept = np.sort(first[own > 0])
+    check_size("reference", len(kept), unit="distinct row")
     return reference[kept], [DROPPED.format(own.sum() - len(kept))]
 
 
@@ -35,7 +36,9 @@ def are_repeated(in_reference: Ints, in_others: Ints) -> bool:
     """Decide for `without_repeats`, from how often each distinct row occurs."""
     repeating = in_reference[in_reference > 1].sum() / in_reference.sum()
     matching = in_others[in_reference > 0].sum() / max(1, in_others.sum())
-    return bool(repeating > _MANY and matching < _MANY * repeating)
+    # A handful of distinct rows is what coarse columns give, so there any match shows chance.
+    most_matching = _MANY * repeating if np.count_nonzero(in_reference) >= MIN_ROWS else 0
+    return bool(repeating > _MANY and matching <= most_matching)
 
 
 def repeats_caution(values: Values) -> list[str]:

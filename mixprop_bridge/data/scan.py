@@ -34,7 +34,7 @@ def count_gaps(values: Values) -> Ints:
 def extremes(values: Floats) -> Floats:
     """Return each column's least cell and its greatest, gaps aside."""
     width = values.shape[1]
-    fold = _LONG_ROW // width
+    fold = _LONG_ROW // max(1, width)
     if values.flags.c_contiguous and 1 < fold < len(values):
         # NumPy is slow down short rows, so many of them are first read as one long row.
         folded, rest = np.split(values, [len(values) // fold * fold])

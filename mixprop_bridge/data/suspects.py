@@ -20,6 +20,7 @@ STRONGEST = "separates the samples more than any other column"
 ONE_SIDED_GAPS = "has gaps, or a code for gaps, in one sample and hardly any in the other"
 SPELLINGS = "has a level that only one sample also spells in another letter case"
 REPEATS = "Many rows repeat within a sample and are not in the other"
+REPEATS_CAUTION = f"{REPEATS}. If they are copies, this result does not hold: remove them."
 
 LOW_KAPPA = 0.2  # above this, no single column can have driven κ to zero
 
@@ -65,7 +66,7 @@ def cautions(samples: Samples, kappa: float) -> list[str]:
     for suspect in find_suspects(samples, samples.census, kappa):
         names = listed(suspect.columns)
         if not suspect.columns:
-            notes.append(f"{REPEATS}. If they are copies, this result does not hold: remove them.")
+            notes.append(REPEATS_CAUTION)
         elif suspect.cause != STRONGEST:
             notes.append(
                 f"This result may rest on {names}{', each of' * (len(suspect.columns) > 1) or ','} "

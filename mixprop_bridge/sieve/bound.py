@@ -11,11 +11,14 @@ _SHARES = (0.02, 0.08, *(1 - np.linspace(0.9, 0.12, 14) ** 2))  # closer togethe
 _MAX_DRAWS = 500_000
 
 
-def upper_bound(tally: Tally, delta: float, rng: np.random.Generator) -> float:
+def upper_bound(
+    tally: Tally, delta: float, rng: np.random.Generator, *, rough: bool = False
+) -> float:
     """Return a bound that lies below κ* with probability at most `delta`.
 
     It is the 1 − δ quantile of max_j V_(c_j+1) / U_(j), where c_j is the largest count at rank j
-    that would look as extreme as the most extreme count observed.
+    that would look as extreme as the most extreme count observed. A `rough` one takes fewer draws,
+    so it is as valid but varies more with the seed.
     """
     if len(tally.mixture) <= 2:  # one tie holds every row, so the order says nothing
         return 1.0
@@ -25,7 +28,7 @@ def upper_bound(tally: Tally, delta: float, rng: np.random.Generator) -> float:
     extreme = _limit(tally.mixture_above(ranks, rng), shares, n0, n1).min()
     counts = np.maximum.accumulate(_largest_counts(extreme, shares, n0, n1))
 
-    n_draws = min(max(4000, ceil(2 / delta)), _MAX_DRAWS)
+    n_draws = min(max(4000, ceil((2 if rough else 10) / delta)), _MAX_DRAWS)
     place = ceil((n_draws + 1) * (1 - delta))
     if counts[-1] >= n1 or place > n_draws:
         return 1.0

@@ -118,7 +118,8 @@ def conclude(
     names = [name for name in orders if name not in panel.failures]
 
     def bound(name: str) -> float:
-        return upper_bound(orders[name], deltas[name], panel.streams.rng("bound", name))
+        rng = panel.streams.rng("bound", name)
+        return upper_bound(orders[name], deltas[name], rng, rough=name != BLEND)
 
     bounds = dict(zip(names, panel.workers.map(bound, names), strict=True))
     kappa = min(estimate, *bounds.values())

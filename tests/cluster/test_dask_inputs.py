@@ -193,6 +193,17 @@ def test_subjects_are_refused_though_their_rows_lie_far_apart(spell, monkeypatch
         estimate(samples)
 
 
+@pytest.mark.parametrize("spacing", [1, 7])
+@pytest.mark.parametrize("rows_each", [10, 20, 30, 45, 75, 150])
+def test_numbered_subjects_are_refused_however_often_each_is_drawn(rows_each, spacing, monkeypatch):
+    monkeypatch.setattr(study, "_TRAINING_ROWS", 6000)
+    samples, _ = normals(n_reference=30_000, n_mixture=60_000)
+    for first, table in zip((0, 60_000), samples.values(), strict=True):
+        table["subj"] = (first + table.index) // rows_each * spacing
+    with pytest.raises(mp.InputError, match="Pass groups='subj'"):
+        estimate(samples)
+
+
 @pytest.mark.parametrize("n_levels", [1500, 30_000])
 def test_a_category_of_many_levels_is_no_identifier_however_the_rows_are_sorted(n_levels):
     samples, truth = normals(n_reference=6000, n_mixture=60_000)

@@ -13,7 +13,7 @@ from mixprop_bridge.data.cluster.partitions import Partitions
 from mixprop_bridge.data.copies import Copies, choose_copies
 from mixprop_bridge.data.hashing import Census, row_hashes
 from mixprop_bridge.data.schema import Schema
-from mixprop_bridge.data.suspects import REPEATS, many_repeat
+from mixprop_bridge.data.suspects import REPEATS_CAUTION, many_repeat
 from mixprop_bridge.data.tables import Table
 
 Sketch: TypeAlias = tuple[Keys, Ints]
@@ -44,8 +44,7 @@ def count_distinct(reference: Iterable[Sketch], mixture: Iterable[Sketch]) -> tu
 
 def on_repeats(in_reference: Ints, in_mixture: Ints) -> list[str]:
     """Return a note if rows with these counts seem multiplied."""
-    note = f"{REPEATS}. If they are copies, this result does not hold: remove them."
-    return [note] if many_repeat(in_reference, in_mixture) else []
+    return [REPEATS_CAUTION] if many_repeat(in_reference, in_mixture) else []
 
 
 def without_repeated(reference: Partitions, schema: Schema) -> Partitions:

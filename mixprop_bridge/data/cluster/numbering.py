@@ -67,7 +67,7 @@ def refuse_numbering(
 def _values_to_follow(
     drawn: Sequence[Table], passed_over: list[str], rng: np.random.Generator
 ) -> dict[str, Keys]:
-    """Choose among the columns of text or whole numbers whose values mostly occur once."""
+    """Choose among the columns of text or whole numbers whose values seldom recur or cross."""
     names = drawn[0].names
     wanted = {}
     places = zip(*(locate(names, table.names) for table in drawn), strict=True)
@@ -76,9 +76,11 @@ def _values_to_follow(
         if skipped is None and len(where) == len(drawn) and all(_may_name(*one) for one in where):
             keys = [cell_keys(*one) for one in where]
             seen = [np.unique(each[each > 0], return_counts=True) for each in keys]
-            if all(len(counts) >= FEWEST_IDENTIFIERS for _, counts in seen) and any(
-                np.median(counts) < 2 for _, counts in seen
-            ):
+            (first, _), (second, _) = seen
+            fewer = min(len(first), len(second))
+            is_thin = fewer and any(np.median(counts) < 2 for _, counts in seen)
+            is_apart = 2 * len(np.intersect1d(first, second)) < fewer
+            if fewer >= FEWEST_IDENTIFIERS and (is_thin or is_apart):
                 wanted[name] = np.hstack([rng.permutation(each)[:_N_VALUES] for each, _ in seen])
     likeliest = sorted(
         wanted, key=lambda name: (not is_id_name(name), drawn[0].is_number[names.index(name)])

@@ -16,7 +16,7 @@ from mixprop_bridge.data.limits import check_size
 from mixprop_bridge.data.prepare import prepare
 from mixprop_bridge.data.repeats import DROPPED, are_repeated, without_repeats
 from mixprop_bridge.data.samples import Samples
-from mixprop_bridge.data.suspects import REPEATS, cautions
+from mixprop_bridge.data.suspects import REPEATS_CAUTION, cautions
 from mixprop_bridge.data.tables import Table
 from mixprop_bridge.host.resolve import resolve
 from mixprop_bridge.sieve.cluster.engine import draw_streams
@@ -83,7 +83,7 @@ def find_novelties_on_dask(mixture: Any, reference: Any, fdr: float, request: Re
     doubts, listed = [], None
     if n_novel := ladder.n_listed(fdr):
         doubts = cautions(samples, 1 - n_novel / len(fresh))
-        if not any(doubt.startswith(REPEATS) for doubt in doubts):
+        if REPEATS_CAUTION not in doubts:
             doubts += on_repeats(*counted.distinct)
         is_novel = q_values[sorter.bins(frozen.score(samples.mixture))] <= fdr
         listed = samples.take(mixture=is_novel) if is_novel.any() else None
