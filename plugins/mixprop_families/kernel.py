@@ -14,7 +14,7 @@ from mixprop_families.logistic import fit_logistic, probability
 
 Rows: TypeAlias = NDArray[Any]
 
-_FEWEST_CENTRES, _ROWS_PER_CENTRE = 80, 70
+_FEWEST_CENTRES, _MOST_CENTRES, _ROWS_PER_CENTRE = 80, 200, 70
 _METRIC_ROWS = 800
 _SURFACE_ROWS = 400
 _ROUNDNESS = 0.5
@@ -28,7 +28,9 @@ def fit_nystrom(training: mp.Training) -> mp.Scorer:
     """Fit Gaussian bumps at a few centres, after learning how much each column matters."""
     screen = Screen.of(training)
     rows, labels = screen(training.features), training.is_reference
-    n_centres = _FEWEST_CENTRES + len(rows) // _ROWS_PER_CENTRE
+    # Labels under a ceiling say little, so it takes many of them to support more centres.
+    supported = _FEWEST_CENTRES + len(rows) // _ROWS_PER_CENTRE
+    n_centres = supported if training.ceiling < 1 else _MOST_CENTRES
     chosen = np.r_[np.flatnonzero(labels)[: n_centres // 3], np.flatnonzero(~labels)][:n_centres]
     stretch = _unit_spread(rows, np.ones(rows.shape[1]))
     stretch = _unit_spread(rows, _relevance(rows * stretch, labels, chosen, stretch))

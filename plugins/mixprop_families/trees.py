@@ -13,7 +13,8 @@ from mixprop_families.columns import Screen
 from mixprop_families.logistic import derivatives, probability, starting_logit
 
 _FEWEST_ROUNDS, _ROWS_PER_ROUND = 22, 500
-_TOTAL_RATE = 7.5
+# Without a ceiling every wrong label pulls in full, and long steps would chase it.
+_TOTAL_RATE, _RATE_WITHOUT_CEILING = 7.5, 4
 _BOOSTING = {
     "num_leaves": 12,
     "extra_trees": True,
@@ -41,9 +42,10 @@ def fit_boosted(training: mp.Training) -> mp.Scorer:
         return slope, information + 1e-3
 
     n_rounds = _FEWEST_ROUNDS + len(training.features) // _ROWS_PER_ROUND
+    total_rate = _TOTAL_RATE if training.ceiling < 1 else _RATE_WITHOUT_CEILING
     parameters = _BOOSTING | {
         "objective": objective,
-        "learning_rate": _TOTAL_RATE / n_rounds,
+        "learning_rate": total_rate / n_rounds,
         "seed": int(training.rng.integers(2**31)),
         "num_threads": threads,
     }
