@@ -91,3 +91,10 @@ def test_the_estimate_converges(own, other):
         return np.mean([abs(point_estimate(tally) - 0.4) for tally in draws])
 
     assert error(10**8) < min(0.003, error(10**3) / 10)
+
+
+@pytest.mark.parametrize("n", [10**4, 10**5])
+def test_the_estimate_follows_a_discrete_curve_round_two_corners(n):
+    own, other = np.array([0.4, 0.5, 0.1]), np.array([0, 0.2, 0.8])
+    tally = Tally.from_counts(n * own, n * (0.4 * own + 0.6 * other))
+    assert point_estimate(tally) == pytest.approx(0.4, abs=0.01)

@@ -16,7 +16,7 @@ from mixprop_bridge.sieve.tally import Tally
 _SHARES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.92, 0.95, 0.98)
 _N_SHAPES = 512
 _N_STEPS = 20
-_LARGE_TIE = 0.1
+_LARGE_TIE = 0.04  # cross-fitting splits each value of discrete data into five ties
 _MODEL_ERROR = 0.25  # relative, in the count of other rows that a shape puts in a bin
 _OVERDISPERSION = 1.5  # cross-fitted scores depend on one another
 
@@ -86,10 +86,16 @@ def _shapes(shares: Floats, corners: Floats) -> Floats:
     near_part = ndtr((z - (0.3 + 3.7 * near)) / 0.6**spread)
     overlapping = weight * near_part + (1 - weight) * ndtr(z - (1.3 + 5 * far))
     apart = ndtr(z - (5 + 4 * far))
-    # Discrete data gives curves that lie at 0, then rise in a straight line from the end of a tie.
+
+    def hinge(start: ArrayLike) -> Floats:
+        return np.asarray(np.maximum(shares - start, 0) / np.subtract(1, start))
+
     if len(corners):
-        corner = corners[(corner * len(corners)).astype(int)]
-    angular = np.minimum(2 * weight, 1) * np.maximum(shares - corner, 0) / (1 - corner)
+        # Discrete data's curves lie at 0, then rise in straight lines between the ends of ties.
+        first = hinge(corners[(corner * len(corners)).astype(int)])
+        angular = weight * first + (1 - weight) * np.minimum(2 * far, 1) * hinge(corners[-1])
+    else:
+        angular = np.minimum(2 * weight, 1) * hinge(corner)
     angular_share = 0.5 if len(corners) else 0.03
     return np.asarray(np.select([kind < angular_share, kind < 0.8], [angular, overlapping], apart))
 
