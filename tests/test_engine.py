@@ -74,3 +74,17 @@ def test_the_common_scale_keeps_the_order(stretch):
 def test_few_rows_are_kept_from_the_count(sizes, counted):
     order = mp.estimate(**normals(0.4, *sizes)[0], families=[MEANS]).evidence.order
     assert (order.n_reference, order.n_mixture) == counted
+
+
+def test_a_large_table_is_scored_only_by_the_families_that_add_something():
+    def column(name, position, max_rows):
+        def fit(training):
+            return lambda features: -features.matrix[:, position]
+
+        return mp.Family(name=name, fit=fit, max_rows=max_rows)
+
+    samples, truth = normals(n_reference=20_000, n_mixture=60_000, shift=2)
+    samples["mixture"].loc[~truth, "x1"] += 2
+    families = [column("quick", 0, 9000), column("slow twin", 0, 100), column("slow", 1, 100)]
+    weights = mp.estimate(**samples, families=families).families["weight"]
+    assert set(weights.index[weights > 0]) == {"quick", "slow"}

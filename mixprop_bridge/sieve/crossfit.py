@@ -9,7 +9,7 @@ from mixprop_bridge.data.features import Features
 from mixprop_bridge.sieve.blend import Blend, Weights, blended_scores, standardised
 from mixprop_bridge.sieve.panel import Fit, Lesson, Panel
 from mixprop_bridge.sieve.pool import deal
-from mixprop_bridge.sieve.steering import Steering, steer
+from mixprop_bridge.sieve.steering import Steering, indispensable, steer
 
 N_FOLDS = 5
 _PILOT_FOLDS = 3
@@ -46,14 +46,21 @@ def cross_fit(
     *,
     stage: str = "cross-fitting",
     steering: Steering = Steering(),  # noqa: B008  # frozen
+    lean: bool = False,
 ) -> CrossFit:
-    """Cross-fit the panel's families and blend them. Each label needs two rows or more."""
+    """Cross-fit the panel's families and blend them. Each label needs two rows or more.
+
+    A `lean` blend is for scoring many more rows, so it does without the families that add little.
+    """
     out = _fit_folds(panel, features, is_reference, stage, steering, N_FOLDS)
+    names = list(out.scores)
+    if lean:
+        names = indispensable(out.scores, is_reference, _slowest_first(out.fits[0]))
     scores, blends, weights = np.empty(len(features)), [], []
     for fold, fits in enumerate(out.fits):
         # Weights that had seen this fold's labels would flatter it.
         rest = out.folds != fold
-        others = {name: each[rest] for name, each in out.scores.items()}
+        others = {name: out.scores[name][rest] for name in names}
         weights.append(steer(others, is_reference[rest]).weights)
         scores[~rest] = blended_scores(fits, weights[-1])
         blends.append(Blend.of(fits, weights[-1]))
@@ -66,6 +73,13 @@ def pilot_scores(
 ) -> dict[str, Floats]:
     """Return every family's standardised out-of-fold scores, from a few folds."""
     return _fit_folds(panel, features, is_reference, stage, Steering(), _PILOT_FOLDS).scores
+
+
+def _slowest_first(fits: dict[str, Fit]) -> list[str]:
+    """Guess from what the families declare, since timing them would make the answer vary."""
+    families = [fit.family for fit in fits.values()]
+    families.sort(key=lambda each: (not each.main_thread, each.max_rows or 0, each.name))
+    return [family.name for family in families]
 
 
 def _fit_folds(

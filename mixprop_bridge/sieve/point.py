@@ -87,8 +87,8 @@ def _shapes(shares: Floats, corners: Floats) -> Floats:
     overlapping = weight * near_part + (1 - weight) * ndtr(z - (1.3 + 5 * far))
     apart = ndtr(z - (5 + 4 * far))
 
-    def hinge(start: ArrayLike) -> Floats:
-        return np.asarray(np.maximum(shares - start, 0) / np.subtract(1, start))
+    def hinge(start: Floats) -> Floats:
+        return np.asarray(np.maximum(shares - start, 0) / (1 - start))
 
     if len(corners):
         # Discrete data's curves lie at 0, then rise in straight lines between the ends of ties.

@@ -101,7 +101,8 @@ def learn_posterior(
         fits, stages = [first], [Stage.of(first, pool.is_reference, kappa)]
         if _worth_refitting(stages[0].log_ratios(first.scores[~pool.is_reference]), kappa):
             labels = _relabel(first.scores, pool.is_reference, kappa)
-            fits.append(cross_fit(panel, pool.features, labels, stage="refitting"))
+            lean = _is_plenty(pool.is_reference)
+            fits.append(cross_fit(panel, pool.features, labels, stage="refitting", lean=lean))
             stages.append(Stage.of(fits[-1], pool.is_reference, kappa))
     by_stage = [stage.log_ratios(fit.scores) for stage, fit in zip(stages, fits, strict=True)]
     held_out = np.mean(by_stage, axis=0)

@@ -1,7 +1,8 @@
 """What revealed labels teach the engine: which families to trust, and roughly what κ is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -13,6 +14,7 @@ from mixprop_bridge.sieve.blend import Weights
 _PULL_TO_EQUAL = 3
 _LEAST_WEIGHT = 0.08
 _MOST_ROWS = 2500
+_SLIGHT_LOSS = 3e-4  # of log-likelihood, for each row
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,42 @@ class Steering:
 
 
 def steer(scores: Mapping[str, Floats], is_reference: Mask) -> Steering:
-    """Fit P(label) = c·σ(w·scores + b), with w >= 0, to standardised held-out scores."""
+    """Weigh the families by their standardised held-out scores."""
     names = _contenders(scores, is_reference)
     # A few weights need few rows, and these come shuffled.
     counts = np.where(is_reference, is_reference.cumsum(), (~is_reference).cumsum())
     rows = counts <= _MOST_ROWS
-    matrix, labels = np.column_stack([scores[name][rows] for name in names]), is_reference[rows]
+    labels = is_reference[rows]
+    best = _fit([scores[name][rows] for name in names], labels)
+    ceiling = expit(best.ceiling_logit + logit(is_reference.mean()) - logit(labels.mean()))
+    return Steering(_pruned(names, best.weights), float(ceiling))
+
+
+def indispensable(
+    scores: Mapping[str, Floats], is_reference: Mask, slowest_first: Sequence[str]
+) -> list[str]:
+    """Leave out one family after another, if the rest do nearly as well as all of them did."""
+
+    def loss(names: Sequence[str]) -> float:
+        return _fit([scores[name] for name in names], is_reference).loss / len(is_reference)
+
+    kept, allowed = list(slowest_first), loss(slowest_first) + _SLIGHT_LOSS
+    for name in slowest_first:
+        rest = [other for other in kept if other != name]
+        if rest and loss(rest) <= allowed:
+            kept = rest
+    return kept
+
+
+class _Model(NamedTuple):
+    weights: Floats
+    ceiling_logit: float
+    loss: float
+
+
+def _fit(columns: Sequence[Floats], labels: Mask) -> _Model:
+    """Fit P(label) = c·σ(w·scores + b), with w >= 0."""
+    matrix, width = np.column_stack(columns), len(columns)
 
     def objective(parameters: Floats) -> tuple[float, Floats]:
         weights, intercept, ceiling = parameters[:-2], parameters[-2], expit(parameters[-1])
@@ -42,21 +74,24 @@ def steer(scores: Mapping[str, Floats], is_reference: Mask) -> Steering:
         labelled = ceiling * truth
         misfit = (labelled - labels) / (1 + 1e-9 - labelled)
         slope = misfit * (1 - truth)
-        pull = _PULL_TO_EQUAL * (weights - weights.mean()) + 0.1 * weights
+        pull = _pull(weights)
         loss = -np.log(np.where(labels, labelled, 1 - labelled) + 1e-12).sum()
         gradient = np.r_[slope @ matrix + pull, slope.sum(), misfit.sum() * (1 - ceiling)]
         return loss + pull @ weights / 2, gradient
 
     share = labels.mean()
-    start = np.r_[
-        np.full(len(names), 2 / len(names)), 0.7, logit(min(1.5, 0.5 + 0.5 / share) * share)
-    ]
-    bounds = [(0, None)] * len(names) + [(None, None), (logit(share), None)]
+    start = np.r_[np.full(width, 2 / width), 0.7, logit(min(1.5, 0.5 + 0.5 / share) * share)]
+    bounds = [(0, None)] * width + [(None, None), (logit(share), None)]
     best = minimize(
         objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 15}
-    ).x
-    ceiling = expit(best[-1] + logit(is_reference.mean()) - logit(share))
-    return Steering(_pruned(names, best[:-2]), float(ceiling))
+    )
+    weights = best.x[:-2]
+    return _Model(weights, best.x[-1], best.fun - _pull(weights) @ weights / 2)
+
+
+def _pull(weights: Floats) -> Floats:
+    """The slope of the penalty on weights that are unequal or large."""
+    return np.asarray(_PULL_TO_EQUAL * (weights - weights.mean()) + 0.1 * weights)
 
 
 def _contenders(scores: Mapping[str, Floats], is_reference: Mask) -> list[str]:

@@ -59,7 +59,8 @@ class Study:
     def of(cls, panel: Panel, pool: Pool, plan: Plan) -> "Study":
         # Orders come first: cross-fitting shows every label to a family that might remember it.
         orders = peel(panel, pool.features, pool.is_reference, refit=not plan.counts_rest)
-        fit = cross_fit(panel, pool.features, pool.is_reference, steering=orders.steering)
+        steering, lean = orders.steering, plan.counts_rest
+        fit = cross_fit(panel, pool.features, pool.is_reference, steering=steering, lean=lean)
         return cls(panel, pool, orders, fit)
 
     @cached_property

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from dataclasses import replace
 
 import dask.array as da
 import numpy as np
@@ -114,7 +115,9 @@ def test_a_family_that_fails_on_the_workers_is_named_and_the_rest_go_on(client):
         raise ImportError("not installed here")
 
     samples, truth = large()
-    result = mp.estimate(**lazily(samples), families=[on_workers(fail), LogisticRegression()])
+    # Of two equally good families, the one that takes more rows is sent to the workers.
+    failing = replace(on_workers(fail), max_rows=10**6)
+    result = mp.estimate(**lazily(samples), families=[failing, LogisticRegression()])
     assert "Family means failed: ImportError: not installed here" in result.notes
     assert result.kappa == pytest.approx(truth.mean(), abs=0.015)
 
