@@ -76,15 +76,19 @@ def test_few_rows_are_kept_from_the_count(sizes, counted):
     assert (order.n_reference, order.n_mixture) == counted
 
 
-def test_a_large_table_is_scored_only_by_the_families_that_add_something():
-    def column(name, position, max_rows):
+@pytest.mark.parametrize("n_failing", [0, 1])
+def test_a_large_table_is_scored_only_by_the_families_that_add_something(n_failing):
+    def column(name, position, max_rows, n_calls=100):
         def fit(training):
-            return lambda features: -features.matrix[:, position]
+            signs = iter([-1] * n_calls)
+            return lambda features: next(signs) * features.matrix[:, position]
 
         return mp.Family(name=name, fit=fit, max_rows=max_rows)
 
     samples, truth = normals(n_reference=20_000, n_mixture=60_000, shift=2)
     samples["mixture"].loc[~truth, "x1"] += 2
     families = [column("quick", 0, 9000), column("slow twin", 0, 100), column("slow", 1, 100)]
-    weights = mp.estimate(**samples, families=families).families["weight"]
-    assert set(weights.index[weights > 0]) == {"quick", "slow"}
+    families += [column("quickest twin", 0, 10**6, n_calls=1)] * n_failing
+    table = mp.estimate(**samples, families=families).families
+    assert table["error"].count() == n_failing
+    assert set(table.index[table["weight"] > 0]) == {"quick", "slow"}

@@ -14,6 +14,7 @@ from mixprop_bridge.sieve.blend import Weights
 _PULL_TO_EQUAL = 3
 _LEAST_WEIGHT = 0.08
 _MOST_ROWS = 2500
+_STEPS_TO_WEIGH, _STEPS_TO_COMPARE = 15, 100  # a slight loss shows only once fits have converged
 _SLIGHT_LOSS = 3e-4  # of log-likelihood, for each row
 
 
@@ -37,7 +38,7 @@ def steer(scores: Mapping[str, Floats], is_reference: Mask) -> Steering:
     counts = np.where(is_reference, is_reference.cumsum(), (~is_reference).cumsum())
     rows = counts <= _MOST_ROWS
     labels = is_reference[rows]
-    best = _fit([scores[name][rows] for name in names], labels)
+    best = _fit([scores[name][rows] for name in names], labels, _STEPS_TO_WEIGH)
     ceiling = expit(best.ceiling_logit + logit(is_reference.mean()) - logit(labels.mean()))
     return Steering(_pruned(names, best.weights), float(ceiling))
 
@@ -48,7 +49,8 @@ def indispensable(
     """Leave out one family after another, if the rest do nearly as well as all of them did."""
 
     def loss(names: Sequence[str]) -> float:
-        return _fit([scores[name] for name in names], is_reference).loss / len(is_reference)
+        model = _fit([scores[name] for name in names], is_reference, _STEPS_TO_COMPARE)
+        return model.loss / len(is_reference)
 
     kept, allowed = list(slowest_first), loss(slowest_first) + _SLIGHT_LOSS
     for name in slowest_first:
@@ -64,7 +66,7 @@ class _Model(NamedTuple):
     loss: float
 
 
-def _fit(columns: Sequence[Floats], labels: Mask) -> _Model:
+def _fit(columns: Sequence[Floats], labels: Mask, n_steps: int) -> _Model:
     """Fit P(label) = c·σ(w·scores + b), with w >= 0."""
     matrix, width = np.column_stack(columns), len(columns)
 
@@ -83,7 +85,7 @@ def _fit(columns: Sequence[Floats], labels: Mask) -> _Model:
     start = np.r_[np.full(width, 2 / width), 0.7, logit(min(1.5, 0.5 + 0.5 / share) * share)]
     bounds = [(0, None)] * width + [(None, None), (logit(share), None)]
     best = minimize(
-        objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 15}
+        objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": n_steps}
     )
     weights = best.x[:-2]
     return _Model(weights, best.x[-1], best.fun - _pull(weights) @ weights / 2)

@@ -52,6 +52,7 @@ class Study:
 
     panel: Panel
     pool: Pool
+    plan: Plan
     orders: Orders
     fit: CrossFit
 
@@ -61,7 +62,7 @@ class Study:
         orders = peel(panel, pool.features, pool.is_reference, refit=not plan.counts_rest)
         steering, lean = orders.steering, plan.counts_rest
         fit = cross_fit(panel, pool.features, pool.is_reference, steering=steering, lean=lean)
-        return cls(panel, pool, orders, fit)
+        return cls(panel, pool, plan, orders, fit)
 
     @cached_property
     def bins(self) -> "Bins":
@@ -79,8 +80,8 @@ class Study:
         return despite_failures(self.panel, attempt)
 
     def _blended_again(self) -> "Study":
-        pool, steering = self.pool, self.orders.steering
-        fit = cross_fit(self.panel, pool.features, pool.is_reference, steering=steering)
+        pool, steering, lean = self.pool, self.orders.steering, self.plan.counts_rest
+        fit = cross_fit(self.panel, pool.features, pool.is_reference, steering=steering, lean=lean)
         return replace(self, fit=fit)
 
 
