@@ -94,9 +94,10 @@ def _shapes(shares: Floats, corners: Floats) -> Floats:
         # Discrete data's curves lie at 0, then rise in straight lines between the ends of ties.
         first = hinge(corners[(corner * len(corners)).astype(int)])
         angular = weight * first + (1 - weight) * np.minimum(2 * far, 1) * hinge(corners[-1])
+        angular_share = 0.5
     else:
         angular = np.minimum(2 * weight, 1) * hinge(corner)
-    angular_share = 0.5 if len(corners) else 0.03
+        angular_share = 0.03
     return np.asarray(np.select([kind < angular_share, kind < 0.8], [angular, overlapping], apart))
 
 

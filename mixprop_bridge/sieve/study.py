@@ -1,7 +1,7 @@
 """Everything that the engine learns from the rows that it holds in one pool."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import TypeVar
@@ -60,8 +60,13 @@ class Study:
     def of(cls, panel: Panel, pool: Pool, plan: Plan) -> "Study":
         # Orders come first: cross-fitting shows every label to a family that might remember it.
         orders = peel(panel, pool.features, pool.is_reference, refit=not plan.counts_rest)
-        steering, lean = orders.steering, plan.counts_rest
-        fit = cross_fit(panel, pool.features, pool.is_reference, steering=steering, lean=lean)
+        return cls._after_peeling(panel, pool, plan, orders)
+
+    @classmethod
+    def _after_peeling(cls, panel: Panel, pool: Pool, plan: Plan, orders: Orders) -> "Study":
+        fit = cross_fit(
+            panel, pool.features, pool.is_reference, steering=orders.steering, lean=plan.counts_rest
+        )
         return cls(panel, pool, plan, orders, fit)
 
     @cached_property
@@ -80,9 +85,7 @@ class Study:
         return despite_failures(self.panel, attempt)
 
     def _blended_again(self) -> "Study":
-        pool, steering, lean = self.pool, self.orders.steering, self.plan.counts_rest
-        fit = cross_fit(self.panel, pool.features, pool.is_reference, steering=steering, lean=lean)
-        return replace(self, fit=fit)
+        return self._after_peeling(self.panel, self.pool, self.plan, self.orders)
 
 
 @dataclass(frozen=True, eq=False)
